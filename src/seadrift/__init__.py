@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from seadrift.api.convert import convert as convert
     from seadrift.api.correlations import correlations as correlations
     from seadrift.api.current_backtest import backtest_currents as backtest_currents
-    from seadrift.api.current_forecast import CurrentForecast as CurrentForecast
     from seadrift.api.currents import forecast_currents as forecast_currents
     from seadrift.api.demo import demo as demo
     from seadrift.api.extension import extend_currents as extend_currents
@@ -30,11 +29,8 @@ if TYPE_CHECKING:
     from seadrift.api.pack import pack as pack
     from seadrift.api.pack import to_packets as to_packets
     from seadrift.api.rates import anomaly_rates as anomaly_rates
-    from seadrift.api.results import Forecast as Forecast
     from seadrift.api.screen import screen as screen
-    from seadrift.api.screening import Screening as Screening
     from seadrift.api.simulate import simulate as simulate
-    from seadrift.api.simulation import Simulation as Simulation
     from seadrift.api.sizes import compare_sizes as compare_sizes
     from seadrift.api.track_record import track_record as track_record
     from seadrift.api.train import train as train
@@ -49,9 +45,6 @@ if TYPE_CHECKING:
     from seadrift.evaluate.result import Backtest as Backtest
     from seadrift.fields import Field as Field
     from seadrift.fields import Forcing as Forcing
-    from seadrift.forecasting.registry import Model as Model
-    from seadrift.forecasting.registry import load_model as load_model
-    from seadrift.forecasting.registry import models as models
     from seadrift.io.coastline import read_coastline as read_coastline
     from seadrift.io.forcing import read_forcing as read_forcing
     from seadrift.io.tracks import read_tracks as read_tracks
@@ -59,21 +52,28 @@ if TYPE_CHECKING:
     from seadrift.live.status import WatchStatus as WatchStatus
     from seadrift.live.status import watch_status as watch_status
     from seadrift.objects import DriftObject as DriftObject
+    from seadrift.registry import Model as Model
+    from seadrift.registry import load_model as load_model
+    from seadrift.registry import models as models
+    from seadrift.results.current_forecast import CurrentForecast as CurrentForecast
+    from seadrift.results.forecast import Forecast as Forecast
+    from seadrift.results.screening import Screening as Screening
+    from seadrift.results.simulation import Simulation as Simulation
     from seadrift.tracks import Tracks as Tracks
 
 _HOMES = {
     "Backtest": "evaluate.result",
     "CurrentBacktest": "evaluate.currents.result",
-    "CurrentForecast": "api.current_forecast",
+    "CurrentForecast": "results.current_forecast",
     "DriftObject": "objects",
     "Field": "fields",
     "Forcing": "fields",
-    "Forecast": "api.results",
-    "Model": "forecasting.registry",
+    "Forecast": "results.forecast",
+    "Model": "registry",
     "Release": "engine.release",
-    "Screening": "api.screening",
+    "Screening": "results.screening",
     "SeadriftError": "errors",
-    "Simulation": "api.simulation",
+    "Simulation": "results.simulation",
     "Tracks": "tracks",
     "Unpacked": "api.unpack",
     "WatchStatus": "live.status",
@@ -96,11 +96,11 @@ _HOMES = {
     "from_packets": "api.unpack",
     "info": "api.info",
     "list_sources": "api.fetch",
-    "load_model": "forecasting.registry",
+    "load_model": "registry",
     "load_object": "api.objects",
     "loss_curves": "api.losses",
     "mend": "api.unpack",
-    "models": "forecasting.registry",
+    "models": "registry",
     "pack": "api.pack",
     "read_coastline": "io.coastline",
     "read_forcing": "io.forcing",

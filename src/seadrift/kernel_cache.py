@@ -10,7 +10,7 @@ from pickle import UnpicklingError
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime.nrt import rtsys
 
 
@@ -28,11 +28,19 @@ def cached_kernel(function: Callable[..., Any], sources: bytes, options: Mapping
     return compiled
 
 
+class _Index(IndexDataCacheFile):
+    def _load_index(self) -> Any:
+        # Numba unpickles before it compares stamps, and an older release's index may name types that have since moved.
+        with suppress(ImportError, AttributeError, EOFError, UnpicklingError):
+            return super()._load_index()
+        return {}
+
+
 class _KernelCache(FunctionCache):
     def __init__(self, function: Callable[..., Any], sources: bytes, allocates: bool) -> None:
         super().__init__(function)
         # Numba watches only the kernel's own file, and would run stale code after a change to a function it calls.
-        self._cache_file._source_stamp = sources
+        self._cache_file = _Index(self._cache_path, self._impl.filename_base, sources)
         self._allocates = allocates
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:

@@ -11,7 +11,7 @@ from seadrift.arrays import Bools, Vectors
 from seadrift.errors import SeadriftError, unknown_name
 
 if TYPE_CHECKING:
-    from seadrift.forecasting.registry import Model
+    from seadrift.registry import Model
 
 WAVE_SHARE = 0.01
 """Stokes drift at the surface as a share of the wind, where no better figure is known."""

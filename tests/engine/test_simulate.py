@@ -8,10 +8,10 @@ import xarray as xr
 from engine.flows import LAT, LON, axis, eddies, field, moved, save
 
 import seadrift as sd
-from seadrift.api import simulation as api
 from seadrift.coast import on_land
 from seadrift.engine import Status
 from seadrift.geo import distance
+from seadrift.results import simulation as api
 from seadrift.times import DAY, HOUR
 
 HERE = sd.Release(LON, LAT)
@@ -131,7 +131,7 @@ def test_a_table_writer_that_fails_stops_the_run(tmp_path, monkeypatch):
         raise OSError("No space left on device")
 
     monkeypatch.setattr(api, "_BATCH_ROWS", 1)
-    monkeypatch.setattr("seadrift.io.simulation_rows.write_table", full_disk)
+    monkeypatch.setattr("seadrift.io.writers.simulation_rows.write_table", full_disk)
     with pytest.raises(OSError, match="No space"):
         sd.simulate(NORTHWARD, HERE).save(tmp_path / "a.nc", tmp_path / "a.csv")
     assert not list(tmp_path.iterdir())

@@ -10,9 +10,9 @@ from made_up_tracks import NOW, grid, miss_km, steady, track, turning, weather
 
 import seadrift as sd
 from seadrift.forecasting.baselines import Persistence
-from seadrift.forecasting.registry import Model
 from seadrift.geo import displacement, move
 from seadrift.learn.model_file import read_model_file, write_model_file
+from seadrift.registry import Model
 
 
 class Biased:

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from seadrift import SeadriftError, read_tracks
-from seadrift.io import delimited, files
+from seadrift.io import files
+from seadrift.io.formats import delimited
 from seadrift.io.tables import read_points
 
 CLEAN = "id,time,lon,lat\n007,2024-03-01T06:00,-14.5,35.25\n007,2024-03-13T18:30,-14.75,35.5\n"

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from seadrift.api.results import Forecast
 from seadrift.geo import move
 from seadrift.io.output import provenance
+from seadrift.results.forecast import Forecast
 from seadrift.tracks import Tracks
 
 ISSUED = np.datetime64("2024-03-01T12:00", "us")

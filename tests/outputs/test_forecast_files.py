@@ -17,8 +17,8 @@ from pyproj import Geod
 
 from seadrift import Forecast, SeadriftError, read_tracks
 from seadrift.geo import move
-from seadrift.io.forecast_shapes import features
-from seadrift.io.forecast_text import key_leads
+from seadrift.io.writers.forecast_shapes import features
+from seadrift.io.writers.forecast_text import key_leads
 
 COLUMNS = ["id", "time", "lead_hours", "lon", "lat", "radius50_km", "radius90_km", "status"]
 AWKWARD = '<b>&"\x1b[31m\n$\\x{$é'
@@ -186,7 +186,7 @@ def test_saving_never_replaces_an_input(forecast, tmp_path):
 
 
 def test_importing_results_loads_nothing_heavy():
-    script = "import sys, seadrift.api.results; print({'matplotlib', 'shapely', 'xarray'} & set(sys.modules))"
+    script = "import sys, seadrift.results.forecast; print({'matplotlib', 'shapely', 'xarray'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"set()"
 
 

@@ -39,7 +39,7 @@ def scripted(km, status=1, stopped=np.nan, *, origin=(LON, LAT), coastline=None,
     at_start = {"at": from_seconds(START), "step": "1h", "diffusivity": 0}
     run = sd.simulate(sea, release, hours=hours, coastline=coastline, **at_start)
     run.runs = []
-    vars(run._run.plan)["run"] = lambda report: run.runs.append("run") or iter(snapshots)
+    vars(run._run.scenario)["run"] = lambda report: run.runs.append("run") or iter(snapshots)
     return run
 
 

@@ -70,7 +70,7 @@ def test_a_run_in_which_nothing_drifts_still_has_its_maps(tmp_path, status):
 
 
 def test_a_long_animation_keeps_few_frames(tmp_path, monkeypatch):
-    monkeypatch.setattr("seadrift.api.simulation_maps._FRAMES", 5)
+    monkeypatch.setattr("seadrift.results.simulation_maps._FRAMES", 5)
     scripted(np.arange(203)[:, None], step=-3600).save(tmp_path / "run.gif")
     assert Image.open(tmp_path / "run.gif").n_frames == 5
 

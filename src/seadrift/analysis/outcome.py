@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from seadrift.analysis.clouds import centroid
 from seadrift.analysis.tally import Tally
-from seadrift.engine.plan import Plan
+from seadrift.engine.scenario import Scenario
 
 if TYPE_CHECKING:
     from seadrift.analysis.density import DensityGrid, Presence
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    plan: Plan
+    scenario: Scenario
     tally: Tally
     provenance: Mapping[str, Any]
     _shores: "dict[float | None, Shore]" = field(default_factory=dict)
@@ -24,14 +24,14 @@ class Outcome:
     @cached_property
     def origin(self) -> tuple[float, float]:
         """The middle of the release."""
-        return centroid(self.plan.particles.lon, self.plan.particles.lat)
+        return centroid(self.scenario.particles.lon, self.scenario.particles.lat)
 
     def shore(self, stretch_km: float | None) -> "Shore":
         from seadrift.analysis.landings import survey
 
         if stretch_km not in self._shores:
-            self._shores[stretch_km] = survey(self.tally, self.origin, stretch_km, self.plan.coastline)
+            self._shores[stretch_km] = survey(self.tally, self.origin, stretch_km, self.scenario.coastline)
         return self._shores[stretch_km]
 
     def density(self, presence: "Presence") -> "DensityGrid":
-        return presence.grid(self.tally.total, self.plan.coast != "none", self.plan.coastline)
+        return presence.grid(self.tally.total, self.scenario.coast != "none", self.scenario.coastline)

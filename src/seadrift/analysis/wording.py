@@ -9,7 +9,7 @@ from seadrift.analysis.clouds import shape
 from seadrift.analysis.outcome import Outcome
 from seadrift.analysis.tally import Tally, in_cloud
 from seadrift.engine.particles import Status
-from seadrift.engine.plan import Plan
+from seadrift.engine.scenario import Scenario
 from seadrift.geo import Box, wrap_lon
 from seadrift.times import HOUR, from_seconds, iso
 
@@ -31,14 +31,14 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.0995 or 0.99 < share <= 0.999 else f"{share:.0%}"
 
 
-def title(plan: Plan) -> str:
-    start, end = iso(from_seconds(plan.start + np.array([0, plan.steps * plan.step])))
-    return f"{particles(np.size(plan.particles.lon))} from {start} {'back ' * (plan.step < 0)}to {end}"
+def title(scenario: Scenario) -> str:
+    start, end = iso(from_seconds(scenario.start + np.array([0, scenario.steps * scenario.step])))
+    return f"{particles(np.size(scenario.particles.lon))} from {start} {'back ' * (scenario.step < 0)}to {end}"
 
 
 def summary(outcome: Outcome, stretch_km: float | None) -> str:
     tally = outcome.tally
-    heading = [title(outcome.plan), f"Moved by {' + '.join(outcome.plan.terms)}"]
+    heading = [title(outcome.scenario), f"Moved by {' + '.join(outcome.scenario.terms)}"]
     parts = ["\n".join(lines) for lines in (heading, fate_lines(tally), _cloud_lines(tally))]
     return "\n\n".join(filter(None, [*parts, findings(outcome, stretch_km)]))
 

@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from seadrift.errors import SeadriftError
-from seadrift.io import cells
-from seadrift.io.table import counted
+from seadrift.io.tabular import cells
+from seadrift.io.tabular.table import counted
 from seadrift.io.tracks import Rows, columns_of, gather
 from seadrift.packing.archive import Archive, Chunk, encode_tracks, kinds_of
 from seadrift.packing.chunks import quantise

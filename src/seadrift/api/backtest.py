@@ -21,11 +21,11 @@ from seadrift.evaluate.protocol import Protocol, scoring_step
 from seadrift.evaluate.result import Backtest
 from seadrift.evaluate.splits import make_split
 from seadrift.fields import Forcing
-from seadrift.forecasting.registry import DEFAULT_MODEL
 from seadrift.io.contents import holds_a_grid
 from seadrift.io.forcing import FieldSource
 from seadrift.io.output import provenance
 from seadrift.io.tracks import TrackSource, read_tracks
+from seadrift.registry import DEFAULT_MODEL
 from seadrift.times import DAY, HOUR, DurationLike, TimeLike, iso, parse_duration, parse_time, to_seconds
 from seadrift.tracks import Tracks
 

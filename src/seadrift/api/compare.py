@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from seadrift.analysis.series import Cloud, cloud_of, distances
-from seadrift.api.product import Product
-from seadrift.api.simulation import Simulation
 from seadrift.io.output import PathLike, provenance
 from seadrift.io.simulation_reader import read_clouds
 from seadrift.io.tables import TABLE_FORMATS, write_table
+from seadrift.results.product import Product
+from seadrift.results.simulation import Simulation
 from seadrift.times import iso
 
 _SHOWN = {

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from seadrift.io.output import PathLike, check_outputs, provenance, staged
-from seadrift.io.table import TableOptions, counted
 from seadrift.io.tables import TABLE_FORMATS, write_table
+from seadrift.io.tabular.table import TableOptions, counted
 from seadrift.io.tracks import TrackSource, read_tracks
 from seadrift.tracks import Tracks
 
@@ -33,7 +33,7 @@ def write_tracks(tracks: Tracks, paths: list[Path], record: dict[str, Any]) -> N
     with staged(paths) as drafts:
         for draft in drafts:
             if draft.suffix.lower() == ".nc":
-                from seadrift.io.trajectories import write_ragged
+                from seadrift.io.writers.trajectories import write_ragged
 
                 write_ragged(tracks, draft, record)
             else:

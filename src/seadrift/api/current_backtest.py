@@ -17,11 +17,11 @@ from seadrift.evaluate.currents.drift import Race, best_covered, cloud_round
 from seadrift.evaluate.currents.result import OBSERVED, CurrentBacktest
 from seadrift.evaluate.entrants import ModelSources, load_entrants
 from seadrift.fields import Forcing
-from seadrift.forecasting.registry import DEFAULT_MODEL, Model
 from seadrift.io.forcing import FieldSource
-from seadrift.io.forecast_text import clock, printable
 from seadrift.io.output import PathLike, provenance
 from seadrift.io.tables import read_points
+from seadrift.io.writers.forecast_text import clock, printable
+from seadrift.registry import DEFAULT_MODEL, Model
 from seadrift.times import HOUR, DurationLike, TimeLike, from_seconds, iso, parse_duration, parse_time, to_seconds
 
 _SPLITS = ("time", "none")

@@ -2,16 +2,16 @@
 
 from typing import cast
 
-from seadrift.api.current_forecast import CurrentForecast
 from seadrift.currents.issuing import past_of
 from seadrift.currents.model import CurrentModel
 from seadrift.currents.series import check_size
 from seadrift.errors import SeadriftError, check_seed
 from seadrift.evaluate.currents.cases import has_learned
 from seadrift.fields import Field, Forcing
-from seadrift.forecasting.registry import DEFAULT_MODEL, ModelSource, load_model
 from seadrift.io.forcing import FieldSource, read_forcing
 from seadrift.io.output import provenance
+from seadrift.registry import DEFAULT_MODEL, ModelSource, load_model
+from seadrift.results.current_forecast import CurrentForecast
 from seadrift.times import HOUR, TimeLike, iso, parse_time, to_seconds
 
 MOST_HOURS = 720

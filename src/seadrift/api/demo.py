@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from seadrift.api.forecast import forecast
-from seadrift.api.results import Forecast
 from seadrift.api.simulate import simulate
 from seadrift.coast import distance_to_land
 from seadrift.engine.release import Release
@@ -18,6 +17,7 @@ from seadrift.io.output import PathLike, check_outputs, staged
 from seadrift.io.tables import write_table
 from seadrift.plot import forecast as forecast_map
 from seadrift.progress import progress
+from seadrift.results.forecast import Forecast
 from seadrift.synthetic import synthetic_sea
 from seadrift.synthetic.export import write_field
 from seadrift.tracks import Tracks

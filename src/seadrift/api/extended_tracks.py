@@ -17,9 +17,9 @@ from seadrift.forecasting.cases import Arrays, Cases, Forecaster, Outlook
 from seadrift.forecasting.exposure import Exposure
 from seadrift.forecasting.features import is_forcing
 from seadrift.forecasting.propagate import propagate, qualify
-from seadrift.forecasting.registry import Model
 from seadrift.forecasting.simple import damped
 from seadrift.geo import Box, distance
+from seadrift.registry import Model
 from seadrift.times import DAY, HOUR, from_seconds, iso, to_seconds
 
 _MEMBERS = 16

@@ -15,7 +15,7 @@ from seadrift.currents.series import Series
 from seadrift.currents.site import Site
 from seadrift.errors import SeadriftError
 from seadrift.fields import Field, Forcing
-from seadrift.forecasting.registry import DEFAULT_MODEL, ModelSource, load_model
+from seadrift.registry import DEFAULT_MODEL, ModelSource, load_model
 from seadrift.times import HOUR, TimeLike, iso, parse_time, to_seconds
 
 MEMBERS = 32

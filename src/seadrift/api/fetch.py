@@ -14,7 +14,7 @@ from seadrift.fields import Forcing
 from seadrift.geo import Box, wrap_lon
 from seadrift.io.output import PathLike, check_outputs, provenance, staged
 from seadrift.io.shapes import ShapeSource, file_of, read_area
-from seadrift.io.table import counted
+from seadrift.io.tabular.table import counted
 from seadrift.sources import cache
 from seadrift.sources.catalogue import SOURCES, source_named
 from seadrift.sources.connection import Connection

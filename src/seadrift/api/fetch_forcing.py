@@ -8,13 +8,13 @@ import numpy as np
 from seadrift.api.forecast import MOST_HOURS
 from seadrift.api.objects import ObjectSource, load_object
 from seadrift.coast.areas import box_of
-from seadrift.engine.plan import AFLOAT
 from seadrift.engine.release import Release
+from seadrift.engine.scenario import AFLOAT
 from seadrift.errors import SeadriftError, no_positions
 from seadrift.fields import Forcing
 from seadrift.geo import Box
+from seadrift.io.grids.velocities import OPTION_OF_ROLE
 from seadrift.io.tracks import TrackSource, read_tracks
-from seadrift.io.velocities import OPTION_OF_ROLE
 from seadrift.sources import cache
 from seadrift.sources.catalogue import SOURCES, source_named
 from seadrift.sources.forcing import as_forcing

@@ -7,8 +7,8 @@ import numpy as np
 
 from seadrift.errors import SeadriftError
 from seadrift.io.output import PathLike, check_outputs, provenance, staged
-from seadrift.io.table import TableOptions, counted
 from seadrift.io.tables import TABLE_FORMATS, write_table
+from seadrift.io.tabular.table import TableOptions, counted
 from seadrift.io.tracks import Rows, TrackSource, columns_of, gather, read_tracks
 from seadrift.packing import DECIMALS
 from seadrift.packing.gaps import Fixes, estimate, missed_times

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from seadrift.api.objects import ObjectSource, load_object
-from seadrift.api.results import Forecast
 from seadrift.errors import SeadriftError
 from seadrift.fields import Forcing
 from seadrift.forecasting.issuing import issue
-from seadrift.forecasting.registry import DEFAULT_MODEL, ModelSource, load_model
 from seadrift.io.output import provenance
 from seadrift.io.tracks import TrackSource, read_tracks
+from seadrift.registry import DEFAULT_MODEL, ModelSource, load_model
+from seadrift.results.forecast import Forecast
 from seadrift.times import HOUR, DurationLike, TimeLike, iso, parse_duration, parse_time
 
 MOST_HOURS = 720

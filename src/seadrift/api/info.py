@@ -12,14 +12,14 @@ from seadrift.errors import SeadriftError
 from seadrift.fields import Field
 from seadrift.geo import Box, distance
 from seadrift.io.forcing import Variables
-from seadrift.io.gridded import Gridded, Reading
+from seadrift.io.grids.gridded import Gridded, Reading
+from seadrift.io.grids.roles import read_extras, read_role
+from seadrift.io.grids.velocities import OPTION_OF_ROLE, find_pair, may_hide, no_pair
 from seadrift.io.output import PathLike
 from seadrift.io.packed import is_message, is_packed, open_archive
-from seadrift.io.roles import read_extras, read_role
 from seadrift.io.storage.finding import is_forcing
-from seadrift.io.table import TableOptions, counted
+from seadrift.io.tabular.table import TableOptions, counted
 from seadrift.io.tracks import gather, read_files
-from seadrift.io.velocities import OPTION_OF_ROLE, find_pair, may_hide, no_pair
 from seadrift.times import DAY, HOUR, iso, to_seconds
 
 _MOST_LISTED = 8
@@ -44,7 +44,7 @@ def info(path: PathLike, *, variables: Variables | None = None, **options: Unpac
     """Describe a file of tracks, a forcing grid or a model. Options are those of `read_tracks` and `read_forcing`."""
     path = Path(path)
     if path.suffix.lower() == ".seadrift":
-        from seadrift.forecasting.registry import describe_model_file
+        from seadrift.registry import describe_model_file
 
         return Description(str(path), describe_model_file(path))
     if not is_packed(path) and is_forcing(path):

@@ -8,9 +8,9 @@ import pandas as pd
 from seadrift.currents.networks.network import Network
 from seadrift.errors import SeadriftError
 from seadrift.forecasting.learned.neural import Neural
-from seadrift.forecasting.registry import SUFFIX, Model, ModelSource, load_model
 from seadrift.io.output import PathLike, check_outputs, staged
 from seadrift.io.tables import TABLE_FORMATS, write_table
+from seadrift.registry import SUFFIX, Model, ModelSource, load_model
 from seadrift.screening.paper.neural import WindowNetwork
 
 _CURVE_FORMATS = (".png", *TABLE_FORMATS)

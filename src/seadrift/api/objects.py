@@ -12,7 +12,7 @@ from seadrift.io.output import PathLike
 from seadrift.objects import WAVE_SHARE, DriftObject, find_object
 
 if TYPE_CHECKING:
-    from seadrift.forecasting.registry import Model
+    from seadrift.registry import Model
 
 ObjectSource: TypeAlias = "DriftObject | Model | PathLike | None"
 
@@ -28,7 +28,7 @@ def load_object(source: ObjectSource = None, type: str | None = None) -> DriftOb
         word = os.fspath(source or "")
         if not (named := re.fullmatch(r"(?is)(.*\.seadrift)(?::(.*))?", word)):
             return find_object(word)
-        from seadrift.forecasting.registry import load_model
+        from seadrift.registry import load_model
 
         return _fitted(load_model(named[1], family="tracks"), type or named[2], Path(named[1]).name)
     if not hasattr(source, "forecaster"):

@@ -11,11 +11,11 @@ import pandas as pd
 from seadrift.api.appending import with_rows_added
 from seadrift.errors import SeadriftError, no_positions
 from seadrift.geo import SHORTEST_DEGREE
-from seadrift.io import cells
 from seadrift.io.files import MAX_ROWS, check_size
 from seadrift.io.output import PathLike, check_outputs, provenance
 from seadrift.io.packed import message_text, open_archive, sole_writer, write_durably
-from seadrift.io.table import TableOptions, counted
+from seadrift.io.tabular import cells
+from seadrift.io.tabular.table import TableOptions, counted
 from seadrift.io.tracks import TrackSource, read_every_row, read_tracks
 from seadrift.packing import DECIMALS, MESSAGE_SUFFIX, PACKET_SIZE, PARITY, SUFFIX
 from seadrift.packing.archive import encode_tracks, kinds_of, to_file

@@ -14,7 +14,7 @@ from seadrift.screening.paper.windows import Windows
 from seadrift.tracks import Tracks
 
 if TYPE_CHECKING:
-    from seadrift.api.screening import Screening
+    from seadrift.results.screening import Screening
 
 _PERIODS = {"year": "Y", "quarter": "Q", "month": "M", "day": "D"}
 

@@ -6,16 +6,16 @@ from typing import Unpack, cast
 import numpy as np
 import pandas as pd
 
-from seadrift.api.screening import Screening
 from seadrift.arrays import Ints
 from seadrift.errors import SeadriftError
 from seadrift.fields import Forcing
-from seadrift.forecasting.registry import DEFAULT_MODEL, ModelSource, load_model
-from seadrift.io import cells
 from seadrift.io.output import provenance
-from seadrift.io.table import TableOptions
+from seadrift.io.tabular import cells
+from seadrift.io.tabular.table import TableOptions
 from seadrift.io.tracks import TrackSource, read_with_places
 from seadrift.prediction import Prediction
+from seadrift.registry import DEFAULT_MODEL, ModelSource, load_model
+from seadrift.results.screening import Screening
 from seadrift.screening.detector import Detector, Verdicts, score_of
 from seadrift.screening.flags import FLAG_OF, GOOD, UNUSUAL, because
 from seadrift.screening.sifting import sift

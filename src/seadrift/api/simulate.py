@@ -7,24 +7,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from seadrift.api.objects import ObjectSource, load_object
-from seadrift.api.simulation import Simulation
-from seadrift.engine import plan_checks
+from seadrift.engine import scenario_checks
 from seadrift.engine.behaviours import Behaviour
 from seadrift.engine.gaps import Bridge
 from seadrift.engine.particles import Beaching, Noise
-from seadrift.engine.plan import DEFAULT_HOURS, make_plan
 from seadrift.engine.release import Release
+from seadrift.engine.scenario import DEFAULT_HOURS, make_scenario
 from seadrift.errors import SeadriftError
 from seadrift.fields import Forcing
 from seadrift.io.output import PathLike
+from seadrift.results.simulation import Simulation
 from seadrift.times import HOUR, DurationLike, TimeLike, from_seconds, parse_duration, parse_time, to_seconds
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from seadrift.coast.custom import Coastline
-    from seadrift.forecasting.registry import ModelSource
     from seadrift.io.shapes import ShapeSource
+    from seadrift.registry import ModelSource
 
 CLOUD_DIFFUSIVITY = 10.0
 """m²/s, by default, where a point releases several particles, which would otherwise all take one path."""
@@ -52,6 +52,7 @@ def simulate(
     extend: "ModelSource | None" = None,
     checkpoint: PathLike | None = None,
     seed: int = 0,
+    device: str = "cpu",
 ) -> Simulation:
     """Check a run, which is then made when its result is first saved or looked at.
 
@@ -86,7 +87,7 @@ def simulate(
     read_with = len(forcing.notes)
     if extend is not None:
         forcing, start = _extended(forcing, release, start, hours, extend, int(seed))
-    plan = make_plan(
+    scenario = make_scenario(
         forcing,
         release,
         drifter,
@@ -101,9 +102,10 @@ def simulate(
         noise=Noise(float(diffusivity), 0.0 if memory is None else parse_duration(memory)),
         behaviour=behaviour if behaviour is None or isinstance(behaviour, Behaviour) else Behaviour(behaviour),
         seed=int(seed),
+        device=device.lower(),
     )
-    plan.notes.extend(forcing.notes[read_with:])
-    return Simulation(plan if checkpoint is None else plan.kept_in(checkpoint), release, drifter)
+    scenario.notes.extend(forcing.notes[read_with:])
+    return Simulation(scenario if checkpoint is None else scenario.kept_in(checkpoint), release, drifter)
 
 
 def _extended(
@@ -114,7 +116,7 @@ def _extended(
 
     if forcing.current is None or forcing.current.time is None:
         raise SeadriftError("--extend forecasts currents from their past; give --currents with a series of times.")
-    plan_checks.duration(hours)
+    scenario_checks.duration(hours)
     if (released := release.seconds()) is None and start is None:
         start = float(to_seconds(forcing.current.time[-1]))
     seconds = HOUR * (DEFAULT_HOURS if hours is None else hours)

@@ -6,7 +6,7 @@ from typing import Unpack
 
 import pandas as pd
 
-from seadrift.io.table import TableOptions
+from seadrift.io.tabular.table import TableOptions
 from seadrift.io.tracks import TrackSource, read_tracks
 from seadrift.packing import DECIMALS, PARITY
 from seadrift.packing.archive import encode_tracks, to_file

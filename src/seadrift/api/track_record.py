@@ -17,9 +17,9 @@ from seadrift.evaluate.splits import Fold, Split
 from seadrift.evaluate.timeline import Timeline
 from seadrift.evaluate.trials import NoCases
 from seadrift.fields import Forcing
-from seadrift.forecasting.registry import DEFAULT_MODEL, ModelSource, load_model
 from seadrift.io.output import provenance
 from seadrift.io.tracks import TrackSource, read_tracks
+from seadrift.registry import DEFAULT_MODEL, ModelSource, load_model
 from seadrift.times import DAY, HOUR, TimeLike, parse_time
 
 _DAYS, _EVERY = 14, 12 * HOUR

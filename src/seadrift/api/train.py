@@ -11,11 +11,11 @@ from seadrift.currents.issuing import whole_of
 from seadrift.currents.model import CurrentModel
 from seadrift.errors import SeadriftError, check_seed, no_positions
 from seadrift.fields import Field, Forcing
-from seadrift.forecasting.registry import DEFAULT_MODEL, Model, ModelSource, drifter_key, load_model
 from seadrift.io.contents import holds_a_grid
 from seadrift.io.forcing import FieldSource
 from seadrift.io.output import provenance
 from seadrift.io.tracks import TrackSource, read_tracks
+from seadrift.registry import DEFAULT_MODEL, Model, ModelSource, drifter_key, load_model
 from seadrift.times import iso
 from seadrift.tracks import Tracks
 

@@ -11,8 +11,8 @@ from seadrift.arrays import Bools
 from seadrift.errors import SeadriftError
 from seadrift.io.output import PathLike, check_outputs, provenance, staged
 from seadrift.io.packed import is_message, open_archive, restore, sole_writer, write_durably
-from seadrift.io.table import counted
 from seadrift.io.tables import TABLE_FORMATS, write_table
+from seadrift.io.tabular.table import counted
 from seadrift.packing.archive import to_file
 from seadrift.packing.messages import decode_message
 from seadrift.packing.restored import Restored
@@ -65,7 +65,7 @@ class Unpacked:
 
             recovery.write(self._restored, path, record)
         elif path.suffix.lower() == ".nc":
-            from seadrift.io.trajectories import write_ragged
+            from seadrift.io.writers.trajectories import write_ragged
 
             write_ragged(self._restored.rows, path, record)
         else:

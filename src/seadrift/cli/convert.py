@@ -19,7 +19,7 @@ def convert(
 ) -> None:
     """Write tracks tidily, as .csv, .parquet or .nc."""
     from seadrift.api.convert import convert
-    from seadrift.io.table import counted
+    from seadrift.io.tabular.table import counted
 
     tidy = convert(tracks, *outputs or (), **table_options(columns, day_first, time_zone, sheet))
     print_notes(tidy.notes)

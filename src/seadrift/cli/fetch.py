@@ -12,7 +12,7 @@ from seadrift.cli.reading import print_notes
 from seadrift.errors import SeadriftError
 
 if TYPE_CHECKING:
-    from seadrift.io.table import TableOptions
+    from seadrift.io.tabular.table import TableOptions
     from seadrift.tracks import Tracks
 
 Fetch = Annotated[bool, typer.Option("--fetch", help="Download the currents and wind that are not given.")]

@@ -44,8 +44,8 @@ def forcing_from(
     to_forecast: bool = False,
 ) -> "Forcing":
     """If the currents are `to_forecast`, `until` cuts only them, as the wind and waves must go on."""
-    from seadrift.io.cutting import cut_to_dates
     from seadrift.io.forcing import read_forcing
+    from seadrift.io.grids.cutting import cut_to_dates
     from seadrift.times import parse_time
 
     sea = read_forcing(

@@ -62,8 +62,8 @@ def forecast(
     With --fetch, a buoy's WMO number will do for TRACKS.
     """
     import seadrift as sd
-    from seadrift.io.forecast_text import extension_lines, set_aside_lines, skipped_lines
     from seadrift.io.output import check_outputs
+    from seadrift.io.writers.forecast_text import extension_lines, set_aside_lines, skipped_lines
 
     sea = forcing_from(
         currents, wind, waves, behind, wind_behind, since, until, area, variables, to_forecast=bool(extend)

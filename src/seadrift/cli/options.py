@@ -35,6 +35,7 @@ Outputs = Annotated[
 ModelName = Annotated[
     str, typer.Option("--model", metavar="NAME|FILE", help="See `models`, or make a file with `train`.")
 ]
+Device = Annotated[str, typer.Option(metavar="NAME", help="Where to compute: cpu, or cuda for an NVIDIA GPU.")]
 Preset = Annotated[str | None, typer.Option(metavar="NAME", help="A named group of the model's settings.")]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a setting of the model. Repeatable.")

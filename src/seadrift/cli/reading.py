@@ -9,7 +9,7 @@ import typer
 from seadrift.errors import SeadriftError
 
 if TYPE_CHECKING:
-    from seadrift.io.table import TableOptions
+    from seadrift.io.tabular.table import TableOptions
 
 Columns = Annotated[
     list[str] | None,

@@ -10,7 +10,7 @@ from seadrift.errors import SeadriftError
 
 if TYPE_CHECKING:
     from seadrift.engine.release import Release
-    from seadrift.io.table import TableOptions
+    from seadrift.io.tabular.table import TableOptions
 
 Origin = Annotated[
     str,
@@ -51,7 +51,7 @@ def _located(origin: str, options: "TableOptions") -> "Release":
         pass
     else:
         return Release(lon, lat)
-    from seadrift.io.shape_files import WKT, is_shape_file
+    from seadrift.io.geometry.shape_files import WKT, is_shape_file
     from seadrift.io.shapes import file_of
 
     if file_of(origin):

@@ -50,7 +50,7 @@ def screen(
     Prints the events, and writes every row with its flag (.csv, .parquet, .nc, .geojson) or a map (.png).
     """
     import seadrift as sd
-    from seadrift.api.screening import check_screening_outputs
+    from seadrift.results.screening import check_screening_outputs
 
     dropped = [name.strip().lower() for word in drop or () for name in word.split(",")]
     if dropped and all(path.suffix.lower() == ".png" for path in outputs or ()):

@@ -10,6 +10,7 @@ from seadrift.cli.forcing import Area, Behind, Extend, Since, Until, WindBehind,
 from seadrift.cli.options import (
     Crosswind,
     Currents,
+    Device,
     Every,
     ObjectName,
     Outputs,
@@ -62,6 +63,7 @@ def simulate(
     extend: Extend = None,
     checkpoint: Annotated[Path | None, _option("FOLDER", "Keep progress here, to go on if killed.")] = None,
     seed: Annotated[int, _option("S", "Picks the random motion.")] = 0,
+    device: Device = "cpu",
     outputs: Outputs = None,
     landings: LandingFiles = None,
     stretch_km: StretchKm = None,
@@ -116,6 +118,7 @@ def simulate(
         extend=extend,
         checkpoint=checkpoint,
         seed=seed,
+        device=device,
     )
     print_notes(run.notes)
     written = run.save(

@@ -37,10 +37,10 @@ def train(
     """Fit a model to your own fleet, or to a series of currents."""
     import seadrift as sd
     from seadrift.api.losses import save_training, training_formats
-    from seadrift.forecasting.registry import SUFFIX
     from seadrift.io.contents import holds_a_grid
     from seadrift.io.output import check_outputs
     from seadrift.learn.checkpoint import checkpoints_kept
+    from seadrift.registry import SUFFIX
 
     gridded = holds_a_grid(data)
     start = sd.load_model(

@@ -12,8 +12,8 @@ import numba
 import numpy as np
 from numba.core.errors import NumbaError
 
-from seadrift.engine.acting import FAILED, GIVEN
-from seadrift.engine.compiled import LANES
+from seadrift.engine.kernels.acting import FAILED, GIVEN
+from seadrift.engine.kernels.compiled import LANES
 from seadrift.errors import SeadriftError
 
 _TAKEN = (*GIVEN, "id", "status", "stopped", "trajectory", "released", "age_hours", "bridged_hours", "coarse_hours")

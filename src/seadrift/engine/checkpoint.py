@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from seadrift.engine.block import State
+from seadrift.engine.kernels.block import State
 from seadrift.engine.particles import Snapshot
 from seadrift.errors import SeadriftError
 from seadrift.io.output import PathLike, staged, sweep_drafts

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from seadrift import coast
 from seadrift.arrays import Bools, Floats
-from seadrift.engine.layout import CUT_OFF, ESTIMABLE, NO_GAPS, Gaps
+from seadrift.engine.kernels.layout import CUT_OFF, ESTIMABLE, NO_GAPS, Gaps
 from seadrift.engine.regions import Region, geometry_of
 from seadrift.fields import Field
 from seadrift.times import HOUR

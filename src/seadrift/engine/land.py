@@ -10,9 +10,9 @@ from seadrift import coast
 from seadrift.arrays import Bools, Floats
 from seadrift.coast.raster import CELLS_PER_DEGREE, COLUMNS, ROWS, Raster, framed, raster_of
 from seadrift.engine.gaps import blanks, kind_of
+from seadrift.engine.kernels.shore import Rasters
 from seadrift.engine.regions import geometry_of
 from seadrift.engine.sampling import sample
-from seadrift.engine.shore import Rasters
 from seadrift.fields import Field
 from seadrift.geo import SHORTEST_DEGREE
 

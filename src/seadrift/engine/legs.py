@@ -11,20 +11,20 @@ import numba
 import numpy as np
 
 from seadrift.arrays import Bools, Ints
-from seadrift.engine.acting import FAILED, GIVEN
-from seadrift.engine.block import BLOCK, SLOTS, Clock
-from seadrift.engine.compiled import LANES, scratch
-from seadrift.engine.fates import Shore
 from seadrift.engine.gaps import Bridge, GapRule
+from seadrift.engine.kernels.acting import FAILED, GIVEN
+from seadrift.engine.kernels.block import BLOCK, SLOTS, Clock
+from seadrift.engine.kernels.compiled import LANES, scratch
+from seadrift.engine.kernels.fates import Shore
+from seadrift.engine.kernels.layout import CELLS
+from seadrift.engine.kernels.noise import turbulence
+from seadrift.engine.kernels.shore import BEACH, COASTS, NONE, REFLECT
+from seadrift.engine.kernels.stepper import Sea, advance
 from seadrift.engine.land import NO_LAND, Land
-from seadrift.engine.layout import CELLS
-from seadrift.engine.noise import turbulence
 from seadrift.engine.ordering import by_place
 from seadrift.engine.particles import Beaching, Noise, Particles, Snapshot, Status
 from seadrift.engine.parties import Party, parties
-from seadrift.engine.shore import BEACH, COASTS, NONE, REFLECT
 from seadrift.engine.state import first_state
-from seadrift.engine.stepper import Sea, advance
 from seadrift.engine.trail import Trail, most_outputs
 from seadrift.engine.windows import NO_WINDOW, MovingWindow, WindowReader
 from seadrift.errors import SeadriftError

@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 from seadrift import coast
 from seadrift.arrays import Floats, Ints
-from seadrift.engine.compiled import kernel, scalar
-from seadrift.engine.earth import wrapped
-from seadrift.engine.layout import EVERYWHERE, SIDES, Mesh
-from seadrift.engine.mesh import bins_round_the_globe, slot_of
+from seadrift.engine.kernels.compiled import kernel, scalar
+from seadrift.engine.kernels.earth import wrapped
+from seadrift.engine.kernels.layout import EVERYWHERE, SIDES, Mesh
+from seadrift.engine.kernels.mesh import bins_round_the_globe, slot_of
 from seadrift.geo import SHORTEST_DEGREE, distance
 
 _WIDEST_CELL = 90.0  # degrees of longitude; a wider one is at a pole, or joins the two sides of a cut

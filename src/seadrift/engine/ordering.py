@@ -3,7 +3,7 @@
 import numpy as np
 
 from seadrift.arrays import Floats, Ints
-from seadrift.engine.compiled import kernel, scalar
+from seadrift.engine.kernels.compiled import kernel, scalar
 
 _SIDE = 64  # bins along each side of the box that holds the particles
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seadrift.arrays import Ints
-from seadrift.engine.block import State
+from seadrift.engine.kernels.block import State
 from seadrift.engine.windows import MovingWindow, WindowReader
 
 

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from seadrift.arrays import Floats, Ints
-from seadrift.engine.layout import EVERYWHERE, NO_MESH, Grid, Mesh, grid_position
+from seadrift.engine.kernels.layout import EVERYWHERE, NO_MESH, Grid, Mesh, grid_position
 from seadrift.engine.mesh_table import curved_mesh, triangle_mesh
 from seadrift.fields import Field
 from seadrift.geo import SHORTEST_DEGREE, Box, distance, wrap_lon

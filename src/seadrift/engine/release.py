@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import shapely
 
     from seadrift.io.shapes import ShapeSource
-    from seadrift.io.table import TableOptions
+    from seadrift.io.tabular.table import TableOptions
 
 MOST_PARTICLES = 20_000_000
 MOST_RADIUS_KM = 5000

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from seadrift.arrays import Floats
-from seadrift.engine.block import Clock
 from seadrift.engine.gaps import Bridge
+from seadrift.engine.kernels.block import Clock
+from seadrift.engine.kernels.shore import COASTS
 from seadrift.engine.legs import Run
 from seadrift.engine.particles import Beaching, Noise, Particles, Paths, Snapshot
-from seadrift.engine.shore import COASTS
 from seadrift.errors import SeadriftError, unknown_name
 from seadrift.fields import Forcing
 
@@ -37,6 +37,7 @@ def advect(
     beaching: Beaching | None = None,
     bridge: Bridge | None = None,
     behaviour: "Behaviour | None" = None,
+    device: str = "cpu",
     checkpoint: "Checkpoint | None" = None,
     report: Callable[[float], None] = lambda steps: None,
 ) -> Iterator[Snapshot]:

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from seadrift.arrays import Floats, Ints, Vectors
-from seadrift.engine.block import BLOCK
-from seadrift.engine.compiled import LANES, Record, kernel, scratch
 from seadrift.engine.gaps import Bridge, GapRule
-from seadrift.engine.interpolation import add_velocity, anchor, forget_cell, hand_on, time_position
-from seadrift.engine.layout import CELLS, Window
+from seadrift.engine.kernels.block import BLOCK
+from seadrift.engine.kernels.compiled import LANES, Record, kernel, scratch
+from seadrift.engine.kernels.interpolation import add_velocity, anchor, forget_cell, hand_on, time_position
+from seadrift.engine.kernels.layout import CELLS, Window
 from seadrift.engine.windows import WindowReader, slices_that_fit
 from seadrift.fields import Field
 

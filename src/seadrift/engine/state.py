@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from seadrift.engine.block import Clock, State
+from seadrift.engine.kernels.block import Clock, State
 from seadrift.engine.particles import Particles, Status
 from seadrift.errors import SeadriftError
 from seadrift.fields import ROLES, Forcing

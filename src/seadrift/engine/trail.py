@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from seadrift.arrays import Floats, Ints
-from seadrift.engine.block import State
+from seadrift.engine.kernels.block import State
 from seadrift.engine.particles import Snapshot, Status
 
 _NOTED = ("lon", "lat", "status", "stopped", "delay", "tallies", "own")

@@ -6,7 +6,7 @@ import numpy as np
 
 from seadrift.arrays import Floats, Ints
 from seadrift.engine.gaps import GapRule
-from seadrift.engine.layout import NO_GAPS, NO_MESH, Grid, Window
+from seadrift.engine.kernels.layout import NO_GAPS, NO_MESH, Grid, Window
 from seadrift.engine.regions import Region, geometry_of
 from seadrift.fields import Field
 from seadrift.times import DAY, to_seconds

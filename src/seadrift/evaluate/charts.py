@@ -13,7 +13,7 @@ from matplotlib.ticker import PercentFormatter
 
 from seadrift.evaluate import sheet, text
 from seadrift.geo import move
-from seadrift.io.forecast_text import clock, printable
+from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.plot.chart import Chart
 from seadrift.plot.page import INK, SEA
 from seadrift.times import from_seconds

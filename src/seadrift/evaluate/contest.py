@@ -19,7 +19,7 @@ from seadrift.evaluate.splits import Fold, Split
 from seadrift.evaluate.trials import choose_trials
 from seadrift.evaluate.truth import find_truth
 from seadrift.fields import Forcing
-from seadrift.forecasting.registry import Model
+from seadrift.registry import Model
 from seadrift.times import HOUR, from_seconds
 from seadrift.tracks import Tracks
 

@@ -13,9 +13,9 @@ from seadrift.errors import SeadriftError, unknown_name
 from seadrift.evaluate.trials import Trials
 from seadrift.forecasting.learned.neural import Neural
 from seadrift.forecasting.own import Own
-from seadrift.forecasting.registry import Model, ModelSource, drifter_key, load_model
-from seadrift.io.forecast_text import printable
+from seadrift.io.writers.forecast_text import printable
 from seadrift.learn.optional import require_torch
+from seadrift.registry import Model, ModelSource, drifter_key, load_model
 from seadrift.times import parse_time, to_seconds
 
 ModelSources = ModelSource | Iterable[ModelSource] | Mapping[str, ModelSource]

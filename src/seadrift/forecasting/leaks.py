@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from seadrift.io import names
+from seadrift.io.tabular import names
 
 _OF_SOMETHING_ELSE = re.compile(
     "wind|gust|wave|swell|current|geostrophic|stokes|sound|batt|volt|^(water|air|ice|[uv]10)"

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from seadrift.arrays import Floats, Ints, Vectors
 from seadrift.engine import sample
-from seadrift.engine.layout import grid_position
+from seadrift.engine.kernels.layout import grid_position
 from seadrift.engine.regions import Region
 from seadrift.engine.windows import WindowReader
 from seadrift.fields import Field

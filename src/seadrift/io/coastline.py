@@ -11,8 +11,8 @@ from seadrift.coast.custom import Coastline
 from seadrift.coast.lines import land_of
 from seadrift.errors import SeadriftError
 from seadrift.io.files import check_size, kind_of
-from seadrift.io.land_mask import read_mask
-from seadrift.io.shape_files import is_shape_file
+from seadrift.io.geometry.land_mask import read_mask
+from seadrift.io.geometry.shape_files import is_shape_file
 from seadrift.io.shapes import ShapeSource, file_of, read_shapes
 
 _MOST_SHORE_CELLS = 1_000_000

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from seadrift.errors import SeadriftError, unknown_name
 from seadrift.fields import Field, Forcing, LazyFields
-from seadrift.io.cutting import cut_to_area, cut_to_dates
-from seadrift.io.gridded import Gridded, Reading
+from seadrift.io.grids.cutting import cut_to_area, cut_to_dates
+from seadrift.io.grids.gridded import Gridded, Reading
+from seadrift.io.grids.roles import ENOUGH, PART_OF_THE_CURRENT, read_extras, read_role
+from seadrift.io.grids.velocities import OPTION_OF_ROLE
 from seadrift.io.output import PathLike
-from seadrift.io.roles import ENOUGH, PART_OF_THE_CURRENT, read_extras, read_role
-from seadrift.io.velocities import OPTION_OF_ROLE
 from seadrift.times import TimeLike, parse_time
 
 if TYPE_CHECKING:

@@ -12,13 +12,13 @@ import shapely
 from seadrift.coast.areas import LINES, POLYGONS, parts_of, placed, polygon_of
 from seadrift.errors import SeadriftError
 from seadrift.geo import Box
+from seadrift.io.geometry.shape_files import WKT, is_shape_file, read_shape_file
 from seadrift.io.output import PathLike
-from seadrift.io.shape_files import WKT, is_shape_file, read_shape_file
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from seadrift.io.table import TableOptions
+    from seadrift.io.tabular.table import TableOptions
 
 ShapeSource: TypeAlias = "shapely.Geometry | Box | PathLike | Sequence[Any] | np.ndarray | pd.DataFrame"
 

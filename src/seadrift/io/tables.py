@@ -15,14 +15,14 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from seadrift.errors import SeadriftError
-from seadrift.io import cells, names
-from seadrift.io.columns import read_ids
 from seadrift.io.formats.opening import in_memory, open_table
 from seadrift.io.formats.survey import survey
 from seadrift.io.output import PathLike
-from seadrift.io.positions import read_position
-from seadrift.io.table import Table, TableOptions
-from seadrift.io.timestamps import read_time
+from seadrift.io.tabular import cells, names
+from seadrift.io.tabular.columns import read_ids
+from seadrift.io.tabular.positions import read_position
+from seadrift.io.tabular.table import Table, TableOptions
+from seadrift.io.tabular.timestamps import read_time
 
 TABLE_FORMATS = (".csv", ".parquet")
 _TOTALS = r"(?i)(?:(?:grand )?totals?|sum|mean|average):?"

@@ -13,17 +13,17 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from seadrift.arrays import Ints
-from seadrift.io import cells
 from seadrift.io.files import NotTracks
 from seadrift.io.formats.inputs import Input
 from seadrift.io.formats.opening import in_memory, open_table
 from seadrift.io.formats.survey import Survey, survey
 from seadrift.io.output import PathLike
 from seadrift.io.packed import is_packed, restore
-from seadrift.io.quality import blank_fill_values
-from seadrift.io.rows import Rows as Rows
-from seadrift.io.rows import rows_of
-from seadrift.io.table import TableOptions
+from seadrift.io.tabular import cells
+from seadrift.io.tabular.quality import blank_fill_values
+from seadrift.io.tabular.rows import Rows as Rows
+from seadrift.io.tabular.rows import rows_of
+from seadrift.io.tabular.table import TableOptions
 from seadrift.tracks import Tracks
 
 if TYPE_CHECKING:

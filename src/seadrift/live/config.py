@@ -15,7 +15,7 @@ from seadrift.times import DAY
 if TYPE_CHECKING:
     import shapely
 
-    from seadrift.io.table import TableOptions
+    from seadrift.io.tabular.table import TableOptions
 
 DRIFTER_ALERTS, REGION_ALERTS = ("aground", "silent", "drogue_lost"), ("enter", "leave")
 WINDOW = 30 * DAY
@@ -186,7 +186,7 @@ def _name_or_file(section: Section, word: str) -> str:
 
 
 def _forecast_files(forecast: Section) -> tuple[str, ...]:
-    from seadrift.api.results import Forecast
+    from seadrift.results.forecast import Forecast
 
     for name in (names := forecast.words("files", ("forecast.csv", "forecast.png"))):
         if Path(name).name != name or Path(name).suffix.lower() not in Forecast.FORMATS:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from seadrift.evaluate.replay import reason
-from seadrift.io.forecast_text import printable
+from seadrift.io.writers.forecast_text import printable
 from seadrift.live.store import Store
 from seadrift.sources.source import moment
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from seadrift.forecasting.leaks import leak_in
-from seadrift.io.table import counted
+from seadrift.io.tabular.table import counted
 from seadrift.live import clock
 from seadrift.live.cycle import Cycle
 from seadrift.sources.source import moment

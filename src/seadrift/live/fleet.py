@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from seadrift.api.screen import screen
-from seadrift.api.screening import Screening
 from seadrift.fields import Forcing
 from seadrift.geo import distance
 from seadrift.live.alerts import Finding, open_at, review
 from seadrift.live.cycle import Cycle
 from seadrift.live.intake import FEED
+from seadrift.results.screening import Screening
 from seadrift.screening import flags
 from seadrift.screening.spells import latest
 from seadrift.sources.source import moment

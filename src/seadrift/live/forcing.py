@@ -10,9 +10,9 @@ from seadrift.errors import SeadriftError
 from seadrift.fields import Forcing
 from seadrift.io import cf
 from seadrift.io.forcing import read_forcing
+from seadrift.io.grids.velocities import OPTION_OF_ROLE
 from seadrift.io.storage.finding import format_of
 from seadrift.io.storage.store import open_store
-from seadrift.io.velocities import OPTION_OF_ROLE
 from seadrift.live.cycle import Cycle
 from seadrift.live.folders import Arrival, arrivals, remember
 from seadrift.times import from_seconds, to_seconds

@@ -4,14 +4,14 @@ import os
 from dataclasses import replace
 
 from seadrift.api.forecast import forecast
-from seadrift.api.results import Forecast
 from seadrift.fields import Forcing
-from seadrift.forecasting.registry import Model
-from seadrift.io.table import counted
-from seadrift.io.velocities import OPTION_OF_ROLE
+from seadrift.io.grids.velocities import OPTION_OF_ROLE
+from seadrift.io.tabular.table import counted
 from seadrift.live.cycle import Cycle
 from seadrift.live.models import in_use
 from seadrift.live.scoring import keep_for_scoring
+from seadrift.registry import Model
+from seadrift.results.forecast import Forecast
 from seadrift.times import from_seconds
 from seadrift.tracks import Tracks
 

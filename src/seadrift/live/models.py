@@ -8,9 +8,9 @@ from typing import NamedTuple
 from seadrift.api.objects import load_object
 from seadrift.errors import SeadriftError
 from seadrift.forecasting.cases import untrained
-from seadrift.forecasting.registry import Model, load_model
 from seadrift.live.config import Config
 from seadrift.live.cycle import Cycle
+from seadrift.registry import Model, load_model
 
 
 class InUse(NamedTuple):

@@ -6,7 +6,7 @@ import pandas as pd
 from seadrift.arrays import Bools, Floats
 from seadrift.evaluate.truth import find_truth
 from seadrift.geo import distance, wrap_lon
-from seadrift.io.table import counted
+from seadrift.io.tabular.table import counted
 from seadrift.live.cycle import Cycle
 from seadrift.prediction import Prediction
 from seadrift.times import DAY, HOUR

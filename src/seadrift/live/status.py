@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from seadrift.io.forecast_text import printable
 from seadrift.io.output import PathLike
+from seadrift.io.writers.forecast_text import printable
 from seadrift.live.config import output_of
 from seadrift.live.store import Store, open_store
 from seadrift.sources.source import moment

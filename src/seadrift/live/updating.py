@@ -16,7 +16,6 @@ from seadrift.evaluate.truth import find_truth
 from seadrift.fields import Forcing
 from seadrift.forecasting.hindsight import Hindsight
 from seadrift.forecasting.issuing import issue
-from seadrift.forecasting.registry import Model, drifter_key
 from seadrift.geo import displacement
 from seadrift.live import models
 from seadrift.live.config import WINDOW
@@ -25,6 +24,7 @@ from seadrift.live.fixes import recent_fixes
 from seadrift.live.fleet import FAULTS, NOT_AFLOAT
 from seadrift.live.forcing import take_in_forcing
 from seadrift.live.scoring import scorable, scored_leads
+from seadrift.registry import Model, drifter_key
 from seadrift.sources.source import moment
 from seadrift.times import HOUR, from_seconds, to_seconds
 from seadrift.tracks import Tracks

@@ -18,7 +18,7 @@ from seadrift.analysis.stretches import compass
 from seadrift.arrays import Floats, Ints, Vectors
 from seadrift.engine.particles import Paths, Status
 from seadrift.geo import wrap_lon
-from seadrift.io.forecast_text import clock
+from seadrift.io.writers.forecast_text import clock
 from seadrift.plot import run_map
 from seadrift.plot.arrows import Arrows, arrow_line
 from seadrift.plot.chart import Chart, add_locator
@@ -104,7 +104,7 @@ def _counts(sheet: Page, seconds: Floats, counts: Ints, backward: bool) -> Layer
 
 
 def _arrows(sheet: Page, chart: Chart, outcome: Outcome, seconds: Floats) -> Layer:
-    arrows = Arrows(outcome.plan, chart.view, seconds)
+    arrows = Arrows(outcome.scenario, chart.view, seconds)
     style: dict[str, Any] = {"color": _ARROW, "lw": 0.9}
     words = f"{_FIELD_NAMES[arrows.role]} of {arrows.key_speed:g} m/s" + "; pale if bridged" * int(arrows.bridged.any())
     (label,) = sheet.row([words], [0.14], 0.26, color=FAINT)
@@ -118,7 +118,7 @@ def _arrows(sheet: Page, chart: Chart, outcome: Outcome, seconds: Floats) -> Lay
 
 def _wind(sheet: Page, outcome: Outcome, seconds: Floats) -> Layer:
     """Without it, a cloud that crosses the arrows would puzzle."""
-    if not (field := outcome.plan.forcing.wind):
+    if not (field := outcome.scenario.forcing.wind):
         return lambda frame: []
     winds = engine.sample(field, *outcome.origin, seconds)
     (text,) = sheet.row([""], [0], 0.24, color=FAINT)

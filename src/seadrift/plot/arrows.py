@@ -5,7 +5,7 @@ import numpy as np
 from seadrift.arrays import Floats, Vectors
 from seadrift.coast import on_land
 from seadrift.engine import sample
-from seadrift.engine.plan import Plan
+from seadrift.engine.scenario import Scenario
 from seadrift.geo import move
 from seadrift.plot.view import View
 
@@ -16,21 +16,21 @@ _ROUND_SPEEDS = np.outer(10.0 ** np.arange(-3, 2), [1, 2, 5]).ravel()
 
 
 class Arrows:
-    def __init__(self, plan: Plan, view: View, seconds: Floats) -> None:
-        self.role, field = next(iter(plan.forcing.fields.items()))
+    def __init__(self, scenario: Scenario, view: View, seconds: Floats) -> None:
+        self.role, field = next(iter(scenario.forcing.fields.items()))
         spacing = 2 * view.corner.real / _ACROSS
         across, up = (np.arange(spacing / 2 - half, half, spacing) for half in (view.corner.real, view.corner.imag))
         points = (across + spacing / 2 * (np.arange(len(up))[:, None] % 2 - 0.5) + 1j * up[:, None]).ravel()
         from_corner = (points + view.corner) / spacing
         points = points[(from_corner.real > 7.5) | (from_corner.imag > 1)]  # clear of the scale bar
         lon, lat = view.locate(points)
-        wet = ~(plan.coastline.on_land if plan.coastline else on_land)(lon, lat)
+        wet = ~(scenario.coastline.on_land if scenario.coastline else on_land)(lon, lat)
         self._points, lon, lat = points[wet], lon[wet], lat[wet]
         east = 1 if view.flat else view.project(*move(lon, lat, 1.0)) - self._points
         velocity = sample(field, lon, lat, seconds[:, None], current=self.role == "current")
         holes = np.isnan(velocity)
         if self.role == "current" and holes.any():
-            velocity = sample(field, lon, lat, seconds[:, None], bridge=plan.bridge)
+            velocity = sample(field, lon, lat, seconds[:, None], bridge=scenario.bridge)
         self.bridged = holes & np.isfinite(velocity)
         """On (time, arrow)."""
         velocity = velocity * east / np.abs(east)

@@ -16,7 +16,7 @@ from seadrift.currents.layouts import lead_hours
 from seadrift.currents.prediction import ORIGINS, CurrentPrediction
 from seadrift.currents.site import Site
 from seadrift.geo import move, wrap_lon
-from seadrift.io.forecast_text import clock, printable
+from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.plot.arrows import arrow_line
 from seadrift.plot.chart import Chart, add_locator
 from seadrift.plot.gif import Pixels, write_gif

@@ -12,9 +12,17 @@ from matplotlib.colors import to_rgba
 from seadrift.arrays import Ints, Times
 from seadrift.errors import SeadriftError
 from seadrift.geo import distance
-from seadrift.io.forecast_rows import valid_times
-from seadrift.io.forecast_shapes import PERCENTS, ellipses, is_aground
-from seadrift.io.forecast_text import HINDCAST_NOTE, clock, extension_lines, key_leads, printable, subtitle, title
+from seadrift.io.writers.forecast_rows import valid_times
+from seadrift.io.writers.forecast_shapes import PERCENTS, ellipses, is_aground
+from seadrift.io.writers.forecast_text import (
+    HINDCAST_NOTE,
+    clock,
+    extension_lines,
+    key_leads,
+    printable,
+    subtitle,
+    title,
+)
 from seadrift.plot.chart import Chart, Line, add_locator
 from seadrift.plot.graticule import angle_text
 from seadrift.plot.page import AMBER, BLUE, FAINT, GREEN, INK, ORANGE, RED, Page, page

@@ -15,7 +15,7 @@ from seadrift.analysis.sample import fair_choice
 from seadrift.analysis.shoreline import area_rings
 from seadrift.coast import CREDIT
 from seadrift.engine.particles import Status
-from seadrift.io.forecast_text import clock, printable
+from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.plot.chart import Chart, Line
 from seadrift.plot.page import AMBER, BLUE, FAINT, GREEN, INK, RED, Page
 from seadrift.times import HOUR, from_seconds
@@ -51,14 +51,14 @@ def subtitle(outcome: Outcome) -> str:
 
 
 def credit(outcome: Outcome) -> str:
-    own = outcome.plan.coastline
+    own = outcome.scenario.coastline
     coast = f"{CREDIT}, and {printable(Path(own.source).name or 'the user’s own', 30)}" if own else CREDIT
-    return f"Moved by {textwrap.shorten(' + '.join(outcome.plan.terms), 100, placeholder=' …')}. {coast}"
+    return f"Moved by {textwrap.shorten(' + '.join(outcome.scenario.terms), 100, placeholder=' …')}. {coast}"
 
 
 def starts(outcome: Outcome) -> Line:
     """The distinct places of release, or a fair sample of them."""
-    particles = outcome.plan.particles
+    particles = outcome.scenario.particles
     chosen = fair_choice(np.size(particles.lon), _MOST_STARTS)
     places = np.unique(np.ravel(particles.lon)[chosen] + 1j * np.ravel(particles.lat)[chosen])
     return places.real, places.imag
@@ -67,7 +67,7 @@ def starts(outcome: Outcome) -> Line:
 def open_chart(sheet: Page, outcome: Outcome, shown: Iterable[Line]) -> Chart:
     """A chart that holds the release and the given points."""
     lon, lat = np.concatenate([np.reshape(points, (2, -1)) for points in (starts(outcome), *shown)], axis=1)
-    chart = Chart(sheet.panels(1)[0], lon, lat, coastline=outcome.plan.coastline)
+    chart = Chart(sheet.panels(1)[0], lon, lat, coastline=outcome.scenario.coastline)
     chart.add_graticule_and_scale()
     return chart
 

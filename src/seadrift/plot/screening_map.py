@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from seadrift.arrays import Ints
 from seadrift.errors import no_positions
 from seadrift.geo import distance, wrap_lon
-from seadrift.io.forecast_text import clock, printable
+from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.plot.chart import Chart, add_locator
 from seadrift.plot.page import AMBER, BLUE, FAINT, GREEN, INK, ORANGE, RED, page
 from seadrift.screening import flags, summary

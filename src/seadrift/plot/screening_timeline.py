@@ -17,7 +17,7 @@ from matplotlib.patches import Patch
 
 from seadrift.arrays import Floats, Ints
 from seadrift.errors import no_positions
-from seadrift.io.forecast_text import printable
+from seadrift.io.writers.forecast_text import printable
 from seadrift.plot.page import INK, SHALLOWS
 from seadrift.plot.screening_map import COLOURS, DROGUE, NAMES, period
 from seadrift.screening import flags, summary

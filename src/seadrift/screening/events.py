@@ -9,7 +9,7 @@ import pandas as pd
 from seadrift.arrays import Ints
 from seadrift.fields import Forcing
 from seadrift.geo import distance
-from seadrift.io.table import counted
+from seadrift.io.tabular.table import counted
 from seadrift.screening import flags
 from seadrift.screening.drogue import find_drogue_losses
 from seadrift.screening.spells import spells, spells_adrift

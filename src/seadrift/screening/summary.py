@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from seadrift.arrays import Ints
-from seadrift.io.forecast_text import clock, printable
-from seadrift.io.table import counted
+from seadrift.io.tabular.table import counted
+from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.screening.flags import FLAGS
 from seadrift.tracks import Tracks
 

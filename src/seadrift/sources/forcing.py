@@ -7,7 +7,7 @@ from typing import Any
 
 from seadrift.fields import Field, Forcing, LazyFields
 from seadrift.io.forcing import read_forcing
-from seadrift.io.velocities import OPTION_OF_ROLE
+from seadrift.io.grids.velocities import OPTION_OF_ROLE
 from seadrift.sources.grids import Grid
 
 

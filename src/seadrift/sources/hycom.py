@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import numpy as np
 import xarray as xr
 
-from seadrift.io.levels import blend
+from seadrift.io.grids.levels import blend
 from seadrift.sources import cache
 from seadrift.sources.connection import Connection
 from seadrift.sources.grid_source import Download, GridSource, Layer

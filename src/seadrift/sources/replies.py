@@ -11,7 +11,7 @@ import xarray as xr
 
 from seadrift.errors import SeadriftError
 from seadrift.io import cf
-from seadrift.io.stored import valid
+from seadrift.io.grids.stored import valid
 from seadrift.sources.source import BadReply
 from seadrift.times import to_seconds
 

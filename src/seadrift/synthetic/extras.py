@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from seadrift.arrays import Floats, Vectors
 from seadrift.fields import Field, at_depth, scalar_values
-from seadrift.io.geostrophy import coriolis, geostrophic
+from seadrift.io.grids.geostrophy import coriolis, geostrophic
 from seadrift.synthetic import flows
 from seadrift.synthetic.grid import Grid
 

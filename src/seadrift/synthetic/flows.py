@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from seadrift.arrays import Floats, Vectors
-from seadrift.io.geostrophy import GRAVITY, coriolis
+from seadrift.io.grids.geostrophy import GRAVITY, coriolis
 from seadrift.synthetic.grid import Grid
 from seadrift.synthetic.modes import Modes
 from seadrift.times import DAY, HOUR

@@ -22,7 +22,7 @@ from seadrift.currents.model import Outlook
 from seadrift.currents.series import Series
 from seadrift.currents.site import Site, at_cells
 from seadrift.fields import Field
-from seadrift.io.table import counted
+from seadrift.io.tabular.table import counted
 from seadrift.times import DAY
 
 if TYPE_CHECKING:

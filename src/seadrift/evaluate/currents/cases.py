@@ -11,9 +11,9 @@ from seadrift.currents.issuing import recall
 from seadrift.currents.series import GAP, Series
 from seadrift.currents.site import Site
 from seadrift.errors import SeadriftError
-from seadrift.forecasting.registry import Model
 from seadrift.geo import distance
-from seadrift.io.forecast_text import clock, printable
+from seadrift.io.writers.forecast_text import clock, printable
+from seadrift.registry import Model
 from seadrift.times import DAY, HOUR, from_seconds, parse_time, to_seconds
 
 RECENT = 7 * DAY

@@ -17,7 +17,7 @@ from seadrift.evaluate import sheet
 from seadrift.evaluate.currents import text
 from seadrift.evaluate.currents.errors import scores_from
 from seadrift.geo import wrap_lon
-from seadrift.io.forecast_text import clock, printable
+from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.plot.chart import Chart
 from seadrift.plot.page import INK, SEA
 from seadrift.times import from_seconds

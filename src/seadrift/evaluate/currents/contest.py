@@ -10,8 +10,8 @@ from seadrift.evaluate.currents.cases import Cases
 from seadrift.evaluate.currents.drift import Drift, Race
 from seadrift.evaluate.currents.errors import Errors
 from seadrift.fields import Field
-from seadrift.forecasting.registry import Model
 from seadrift.progress import progress
+from seadrift.registry import Model
 
 
 @dataclass(eq=False)

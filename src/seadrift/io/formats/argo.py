@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from seadrift.arrays import Bools, Floats, Texts, Times
-from seadrift.io import cells
-from seadrift.io.table import Table, counted
+from seadrift.io.tabular import cells
+from seadrift.io.tabular.table import Table, counted
 
 
 def use_adjusted_times(table: Table) -> None:

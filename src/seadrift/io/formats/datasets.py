@@ -16,8 +16,8 @@ from seadrift.errors import SeadriftError
 from seadrift.io import cf
 from seadrift.io.files import NotTracks, check_rows, damaged
 from seadrift.io.formats.argo import use_adjusted_times
-from seadrift.io.names import ranked
-from seadrift.io.table import MissingColumn, Table, TableOptions
+from seadrift.io.tabular.names import ranked
+from seadrift.io.tabular.table import MissingColumn, Table, TableOptions
 
 _BAD = re.compile("(?i)bad|fail|suspect|questionable|missing")
 _SEPARATE_AXES = ("TIME", "LATITUDE", "LONGITUDE", "POSITION")

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from seadrift.errors import SeadriftError
-from seadrift.io import cells
 from seadrift.io.files import NotTracks
-from seadrift.io.names import counts_west, ranked
-from seadrift.io.table import Table, TableOptions
+from seadrift.io.tabular import cells
+from seadrift.io.tabular.names import counts_west, ranked
+from seadrift.io.tabular.table import Table, TableOptions
 
 HEADER_WITHIN_LINES = 500
 

@@ -8,8 +8,8 @@ from typing import Any
 from seadrift.errors import SeadriftError
 from seadrift.io.formats.inputs import Input
 from seadrift.io.formats.records import SERIES, Record, find_records, flattened, inherit, table_of
-from seadrift.io.names import ranked
-from seadrift.io.table import Table, TableOptions
+from seadrift.io.tabular.names import ranked
+from seadrift.io.tabular.table import Table, TableOptions
 
 _VERTEX_TIMES = re.compile(r"(?i)(coord(inate)?s?_?)?(date)?time(stamp)?s?|dates|whens?")
 _NEXT_DOCUMENT = re.compile(r"\S")

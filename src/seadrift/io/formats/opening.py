@@ -7,13 +7,13 @@ import pandas as pd
 
 from seadrift.errors import SeadriftError
 from seadrift.io import files
-from seadrift.io.delimited import read_delimited, top_lines
+from seadrift.io.formats.delimited import read_delimited, top_lines
 from seadrift.io.formats.gdp import read_buoydata
 from seadrift.io.formats.inputs import Input
 from seadrift.io.formats.json_files import read_json
 from seadrift.io.formats.workbooks import read_sheet
 from seadrift.io.formats.xml_files import read_xml
-from seadrift.io.table import Table, TableOptions
+from seadrift.io.tabular.table import Table, TableOptions
 
 
 def open_table(file: Input, options: TableOptions) -> Table:

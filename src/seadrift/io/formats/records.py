@@ -8,10 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from seadrift.io import cells
 from seadrift.io.files import NotTracks
-from seadrift.io.names import is_plain_id, ranked
-from seadrift.io.table import Table, TableOptions
+from seadrift.io.tabular import cells
+from seadrift.io.tabular.names import is_plain_id, ranked
+from seadrift.io.tabular.table import Table, TableOptions
 
 Record = dict[str, Any]
 

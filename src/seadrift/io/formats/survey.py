@@ -10,7 +10,7 @@ from seadrift.io.files import EmptyInput, NotTracks
 from seadrift.io.formats.gdp import Directory
 from seadrift.io.formats.inputs import Input, each_input
 from seadrift.io.formats.workbooks import NotChosen
-from seadrift.io.table import MissingColumn
+from seadrift.io.tabular.table import MissingColumn
 
 T = TypeVar("T")
 

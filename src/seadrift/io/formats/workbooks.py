@@ -15,11 +15,12 @@ import numpy as np
 import pandas as pd
 
 from seadrift.errors import SeadriftError
-from seadrift.io import cells, files
-from seadrift.io.dates import SPREADSHEET_DAYS
+from seadrift.io import files
 from seadrift.io.formats.headers import HEADER_WITHIN_LINES, find_header, headerless
-from seadrift.io.names import ranked
-from seadrift.io.table import Table, TableOptions
+from seadrift.io.tabular import cells
+from seadrift.io.tabular.dates import SPREADSHEET_DAYS
+from seadrift.io.tabular.names import ranked
+from seadrift.io.tabular.table import Table, TableOptions
 
 MAX_SHEET_CELLS = 50_000_000
 

@@ -10,7 +10,7 @@ from seadrift.errors import SeadriftError
 from seadrift.io.files import NotTracks
 from seadrift.io.formats.inputs import Input
 from seadrift.io.formats.records import SERIES, Record, find_records, inherit, table_of
-from seadrift.io.table import Table, TableOptions
+from seadrift.io.tabular.table import Table, TableOptions
 
 _MAPS = ("gpx", "kml", "Document")
 

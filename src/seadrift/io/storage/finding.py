@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Literal
 from seadrift.errors import SeadriftError
 from seadrift.io import cf
 from seadrift.io.files import NETCDF_MARKS, ZARR_MARKS, damaged, kind_of
+from seadrift.io.grids.places import is_grid_file
+from seadrift.io.grids.radar import says_radar
 from seadrift.io.output import PathLike
-from seadrift.io.places import is_grid_file
-from seadrift.io.radar import says_radar
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -12,10 +12,10 @@ import xarray as xr
 from seadrift.arrays import Floats, Times
 from seadrift.geo import wrap_lon
 from seadrift.io import cf
-from seadrift.io.gridded import Gridded
+from seadrift.io.grids.gridded import Gridded
+from seadrift.io.grids.stored import GIVE_TIME_UNITS, time_axis
+from seadrift.io.grids.velocities import Pair
 from seadrift.io.storage.containers import Stored, decoded
-from seadrift.io.stored import GIVE_TIME_UNITS, time_axis
-from seadrift.io.velocities import Pair
 
 _GEOMETRY = re.compile(r"mask|angle|bathy|sea_floor|connectivity|\b(h|nv|nbe|sigl\w+|(glam|gphi|e\d|hfac)\w)\b")
 _SAME_PLACE = 1e-4  # degrees; a grid may be kept in single precision in one file, and double in the next

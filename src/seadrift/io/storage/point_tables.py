@@ -10,13 +10,13 @@ import xarray as xr
 from seadrift.arrays import Floats, Ints, Times, Vectors
 from seadrift.io import cf
 from seadrift.io.files import MAX_ROWS, check_size
-from seadrift.io.mesh import connectivity
-from seadrift.io.radar import says_radar
+from seadrift.io.grids.mesh import connectivity
+from seadrift.io.grids.radar import says_radar
+from seadrift.io.grids.stored import valid
+from seadrift.io.grids.velocities import find_pair
 from seadrift.io.storage.flags import without_flagged
 from seadrift.io.storage.lattice import lattice_of
-from seadrift.io.stored import valid
 from seadrift.io.units import speed_factor
-from seadrift.io.velocities import find_pair
 
 
 class Points(NamedTuple):

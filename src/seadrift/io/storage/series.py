@@ -9,10 +9,10 @@ import xarray as xr
 
 from seadrift.arrays import Ints
 from seadrift.io import cf
+from seadrift.io.grids.stored import valid
 from seadrift.io.storage.containers import decoded, stored_variables
 from seadrift.io.storage.layouts import Layout, Stamp
 from seadrift.io.storage.lazy import Timeline, Values, Window
-from seadrift.io.stored import valid
 
 _RANGE = ("valid_range", "valid_min", "valid_max")
 

@@ -12,6 +12,7 @@ import xarray as xr
 
 from seadrift.errors import SeadriftError
 from seadrift.io import cf
+from seadrift.io.grids.velocities import OPTION_OF_ROLE, Pair, find_pair, with_words
 from seadrift.io.output import PathLike
 from seadrift.io.storage.containers import open_container, stored_variables
 from seadrift.io.storage.finding import FORMATS, Format, find_files, holds_grid, is_a_result
@@ -21,7 +22,6 @@ from seadrift.io.storage.joining import join
 from seadrift.io.storage.layouts import Layout
 from seadrift.io.storage.point_lists import Gridder
 from seadrift.io.storage.series import merge_by_time
-from seadrift.io.velocities import OPTION_OF_ROLE, Pair, find_pair, with_words
 from seadrift.times import iso
 
 Piece = tuple[Path, xr.Dataset]

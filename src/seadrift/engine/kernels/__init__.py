@@ -1,0 +1,1 @@
+"""The compiled physics, which runs unchanged on a CPU or a GPU."""

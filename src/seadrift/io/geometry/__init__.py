@@ -1,0 +1,1 @@
+"""The files that areas and shorelines come in."""

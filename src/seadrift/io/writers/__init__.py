@@ -1,0 +1,1 @@
+"""Results as files, a module for each result and format."""
