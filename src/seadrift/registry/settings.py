@@ -1,4 +1,4 @@
-"""A forecaster's settings: their presets, their checks and their listing."""
+"""A model's settings: their presets, their checks and their listing."""
 
 import math
 from collections.abc import Mapping
