@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import seadrift as sd
-from seadrift.cli.options import chosen_object
+from seadrift.cli.options import ObjectOptions
 from seadrift.geo import displacement, move
 from seadrift.objects import OBJECTS
 
@@ -45,11 +45,11 @@ def test_particles_have_the_stated_spread_and_are_keyed():
 
 
 def test_changed_and_own_objects_count_the_waves_once():
-    assert chosen_object("oil", "3%").gains(True) == pytest.approx((1, 0.015, 1))
-    assert chosen_object("water", "0.03").gains(True) == pytest.approx((1, 0.02, 1))
+    assert ObjectOptions("oil", "3%").load().gains(True) == pytest.approx((1, 0.015, 1))
+    assert ObjectOptions("water", "0.03").load().gains(True) == pytest.approx((1, 0.02, 1))
     assert sd.DriftObject(0.03, stokes=1).gains(True) == pytest.approx((1, 0.02, 1))
-    assert chosen_object("person", "0", None, "0").terms(False) == ("currents", "", "")
-    assert chosen_object(None, "3%", "1%", "0.5%").terms(False)[1] == "3% ± 1% of the wind and 0.5% across it"
+    assert ObjectOptions("person", "0", None, "0").load().terms(False) == ("currents", "", "")
+    assert ObjectOptions(None, "3%", "1%", "0.5%").load().terms(False)[1] == "3% ± 1% of the wind and 0.5% across it"
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_changed_and_own_objects_count_the_waves_once():
 )
 def test_bad_objects_are_refused(words, fault):
     with pytest.raises(sd.SeadriftError, match=fault):
-        chosen_object(*words)
+        ObjectOptions(*words).load()
 
 
 def fleet(lat):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pyproj import Geod
 
 from seadrift import Release, SeadriftError
-from seadrift.cli.release import build_release
+from seadrift.cli.release import ReleaseOptions
 from seadrift.coast import on_land
 from seadrift.geo import distance
 
@@ -83,9 +83,9 @@ def test_points_stay_put_and_each_has_its_own_disc_and_period():
         (lambda: Release.polygon([(0, 0), (1, 1), (2, 2)]), "no area"),
         (lambda: Release(0, 0, over="1h"), "more --particles"),
         (lambda: Release(0, 0, 5, over="12"), "duration"),
-        (lambda: build_release("0,0 1,1", 3, None, None, {}), "radius goes with points"),
-        (lambda: build_release("absent.csv", None, None, None, {}), "give a file"),
-        (lambda: build_release("1,2,3", None, None, None, {}), "Cannot read a shape"),
+        (lambda: ReleaseOptions("0,0 1,1", 3).build({}), "radius goes with points"),
+        (lambda: ReleaseOptions("absent.csv").build({}), "give a file"),
+        (lambda: ReleaseOptions("1,2,3").build({}), "Cannot read a shape"),
     ],
 )
 def test_bad_releases_are_refused(make, words):
@@ -98,8 +98,8 @@ def test_the_command_line_takes_every_kind_of_place(tmp_path):
     (points := tmp_path / "points.json").write_text(json.dumps({"type": "MultiPoint", "coordinates": [[3, 4], [1, 2]]}))
     sizes = {"1,2": 1, "1,2 3,4": 1000, "1,2,3,4": 1000, "LINESTRING(1 2,3 4)": 1000, table: 2, points: 2}
     for origin, size in sizes.items():
-        release = build_release(str(origin), None, None, None, {})
+        release = ReleaseOptions(str(origin)).build({})
         assert len(release.positions()[0]) == size and release.is_cloud == (size > 2)
     assert list(release.lon) == [3, 1] and release.source == str(points)
-    release = build_release(str(table), 2.0, "3h", 7, {})
+    release = ReleaseOptions(str(table), 2.0, "3h", 7).build({})
     assert len(release) == 14 and release.record == {"release_radius_km": 2, "release_over_seconds": 10800}

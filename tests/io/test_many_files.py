@@ -15,7 +15,7 @@ from made_up_models import c_grid
 from numpy.testing import assert_allclose, assert_array_equal
 
 from seadrift import SeadriftError, info, read_forcing
-from seadrift.cli.forcing import with_expanded_patterns
+from seadrift.cli.patterns import with_expanded_patterns
 from seadrift.io.output import provenance
 from seadrift.io.storage.lazy import Timeline
 from seadrift.io.storage.store import open_store

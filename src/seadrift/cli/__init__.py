@@ -11,7 +11,8 @@ import typer
 from typer.core import TyperCommand
 
 from seadrift._version import __version__
-from seadrift.cli.forcing import with_expanded_patterns
+from seadrift.cli.groups import with_groups_expanded
+from seadrift.cli.patterns import with_expanded_patterns
 from seadrift.errors import SeadriftError
 
 _COMMANDS = (
@@ -34,6 +35,7 @@ _COMMANDS = (
     "models",
     "objects",
 )
+_HEADINGS: dict[str | None, dict[str, str]] = {}  # by command, then by option
 
 
 class _Command(TyperCommand):
@@ -44,10 +46,22 @@ class _Command(TyperCommand):
         takes_files = any(each.param_type_name == "argument" for each in parameters)
         return super().parse_args(ctx, with_expanded_patterns(args, flags, takes_files))
 
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for each in self.get_params(ctx):
+            plain = "Arguments" if each.param_type_name == "argument" else "Options"
+            if record := each.get_help_record(ctx):
+                sections.setdefault(_HEADINGS[self.name].get(each.name or "", plain), []).append(record)
+        for heading, records in sections.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
+
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for _name in _COMMANDS:
-    app.command(cls=_Command)(getattr(import_module(f"seadrift.cli.{_name}"), _name))
+    _function, _HEADINGS[_name] = with_groups_expanded(getattr(import_module(f"seadrift.cli.{_name}"), _name))
+    app.command(cls=_Command)(_function)
 
 
 def _print_version(asked: bool) -> None:

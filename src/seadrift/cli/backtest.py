@@ -5,27 +5,20 @@ from typing import Annotated, Any, cast
 
 import typer
 
-from seadrift.cli.forcing import Area, Behind, Since, Until, WindBehind, forcing_from
+from seadrift.cli.forcing import ForcingOptions
+from seadrift.cli.groups import Only
 from seadrift.cli.options import (
-    Currents,
-    ObjectName,
+    ObjectOptions,
     Outputs,
     Preset,
-    Waves,
-    Wind,
-    Windage,
-    chosen_object,
     model_settings,
     model_source,
 )
-from seadrift.cli.reading import Columns, DayFirst, Sheet, TimeZone, Variables, print_notes, table_options
+from seadrift.cli.reading import ReadingOptions, print_notes
 
 
 def backtest(
     data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="Tracks, or a gridded series of currents.")],
-    currents: Currents = None,
-    wind: Wind = None,
-    waves: Waves = None,
     models: Annotated[
         list[str] | None,
         typer.Option(
@@ -54,8 +47,6 @@ def backtest(
         typer.Option(metavar="DURATION", help="Time between scored positions. [default: 1h, or as the fixes]"),
     ] = None,
     history: Annotated[str, typer.Option(metavar="DURATION", help="Track that a case needs behind it.")] = "24h",
-    object_name: ObjectName = None,
-    windage: Windage = None,
     along_track: Annotated[bool, typer.Option(help="Give models the forcing columns of later rows.")] = True,
     fed: Annotated[bool, typer.Option("--fed", help="Restart every step from the true track. Flatters.")] = False,
     whole_tracks: Annotated[bool, typer.Option("--whole-tracks", help="Run once along each track.")] = False,
@@ -73,16 +64,10 @@ def backtest(
     seed: Annotated[int, typer.Option(metavar="S", help="For training, the drifter split and the intervals.")] = 0,
     outputs: Outputs = None,
     cases: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every case, as .csv or .parquet.")] = None,
-    columns: Columns = None,
-    day_first: DayFirst = None,
-    time_zone: TimeZone = None,
-    sheet: Sheet = None,
-    behind: Behind = None,
-    wind_behind: WindBehind = None,
-    since: Since = None,
-    until: Until = None,
-    area: Area = None,
-    variables: Variables = None,
+    *,
+    grids: ForcingOptions,
+    drifting: Annotated[ObjectOptions, Only("object_name windage")],
+    reading: ReadingOptions,
 ) -> None:
     """Score models on the same past cases.
 
@@ -101,8 +86,8 @@ def backtest(
             only=bool(only),
             step=step is not None,
             history=history != "24h",
-            object=object_name is not None,
-            windage=windage is not None,
+            object=drifting.object_name is not None,
+            windage=drifting.windage is not None,
             no_along_track=not along_track,
             fed=fed,
             whole_tracks=whole_tracks,
@@ -112,10 +97,8 @@ def backtest(
         raise sd.SeadriftError("These are tracks, not a series of currents; leave out --points and --particles.")
     else:
         check_averaging(by, weight)
-    thing = chosen_object(object_name, windage)
-    # The dates and the area cut the series that is scored, if there is one.
-    cut = (None, None, None) if gridded else (since, until, area)
-    sea = forcing_from(currents, wind, waves, behind, wind_behind, *cut, variables)
+    thing = drifting.load()
+    sea = (grids.uncut() if gridded else grids).read()
     check_saving(outputs or (), cases, [*data, *sea.sources, *(models or ()), *filter(None, [points])])
     options: dict[str, Any] = {
         "models": [model_source(word) for word in dict.fromkeys(models)] if models else None,
@@ -129,14 +112,14 @@ def backtest(
         "seed": seed,
     }
     if gridded:
-        series = forcing_from(data, None, None, None, None, since, until, area, variables)
+        series = grids.read_series(data)
         print_notes(series.notes + sea.notes)
         options |= {} if particles is None else {"particles": particles}
         scored = sd.backtest_currents(series, sea, points=points, **options)
         written = scored.save(*outputs or (), cases=cases, by=by)
         print(scored.table())
     else:
-        fleet = sd.read_tracks(data, **table_options(columns, day_first, time_zone, sheet))
+        fleet = sd.read_tracks(data, **reading.keywords())
         print_notes(fleet.notes + sea.notes)
         options |= {"only": only or None, "step": step, "history": history, "object": thing}
         options |= {"along_track": along_track, "fed": fed, "whole_tracks": whole_tracks}

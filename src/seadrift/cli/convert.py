@@ -2,8 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from seadrift.cli.options import Outputs, TrackFiles
-from seadrift.cli.reading import Columns, DayFirst, Sheet, TimeZone, print_notes, table_options
+from seadrift.cli.options import (
+    Outputs,
+    TrackFiles,
+)
+from seadrift.cli.reading import ReadingOptions, print_notes
 
 if TYPE_CHECKING:
     from seadrift.tracks import Tracks
@@ -12,16 +15,14 @@ if TYPE_CHECKING:
 def convert(
     tracks: TrackFiles,
     outputs: Outputs = None,
-    columns: Columns = None,
-    day_first: DayFirst = None,
-    time_zone: TimeZone = None,
-    sheet: Sheet = None,
+    *,
+    reading: ReadingOptions,
 ) -> None:
     """Write tracks tidily, as .csv, .parquet or .nc."""
     from seadrift.api.convert import convert
     from seadrift.io.tabular.table import counted
 
-    tidy = convert(tracks, *outputs or (), **table_options(columns, day_first, time_zone, sheet))
+    tidy = convert(tracks, *outputs or (), **reading.keywords())
     print_notes(tidy.notes)
     size = f"{counted(len(tidy), 'track')}, {counted(len(tidy.time), 'row')}"
     if outputs:

@@ -1,19 +1,22 @@
 """`seadrift currents`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from seadrift.cli.forcing import Area, Since, Until, forcing_from
-from seadrift.cli.options import ModelName, Outputs, Preset, Settings, Wind, model_settings
-from seadrift.cli.reading import Variables, print_notes
+from seadrift.cli.forcing import ForcingOptions
+from seadrift.cli.groups import Only
+from seadrift.cli.options import (
+    ModelOptions,
+    Outputs,
+)
+from seadrift.cli.reading import print_notes
 
 
 def currents(
     fields: Annotated[list[Path], typer.Argument(metavar="FIELD...", help="A gridded series, such as a radar's.")],
-    wind: Wind = None,
-    model: ModelName = "auto",
     at: Annotated[str | None, typer.Option(metavar="TIME", help="Issue time, in UTC. [default: the last]")] = None,
     hours: Annotated[float, typer.Option(metavar="H", help="How far ahead.")] = 24,
     members: Annotated[int, typer.Option(metavar="N", help="Also write this many members of the ensemble.")] = 0,
@@ -22,12 +25,9 @@ def currents(
     ] = 0,
     seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same members.")] = 0,
     outputs: Outputs = None,
-    preset: Preset = None,
-    settings: Settings = None,
-    since: Since = None,
-    until: Until = None,
-    area: Area = None,
-    variables: Variables = None,
+    *,
+    grids: Annotated[ForcingOptions, Only("wind since until area variables")],
+    choice: ModelOptions,
 ) -> None:
     """Forecast a field of currents from its own past.
 
@@ -36,9 +36,9 @@ def currents(
     import seadrift as sd
     from seadrift.io.output import check_outputs
 
-    sea = forcing_from(fields, wind, None, None, None, since, until, area, variables, to_forecast=True)
-    check_outputs(outputs or (), sd.CurrentForecast.FORMATS, (*sea.sources, model))
-    chosen = sd.load_model(model, family="currents", preset=preset, settings=model_settings(settings))
+    sea = replace(grids, currents=fields).read(to_forecast=True)
+    check_outputs(outputs or (), sd.CurrentForecast.FORMATS, (*sea.sources, choice.model))
+    chosen = choice.load("currents")
     result = sd.forecast_currents(
         sea, model=chosen, at=at, hours=hours, members=members, past_hours=past_hours, seed=seed
     )

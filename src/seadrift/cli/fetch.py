@@ -1,4 +1,4 @@
-"""`seadrift fetch`, and the options with which other commands fetch for themselves."""
+"""`seadrift fetch`, and the fetching of buoys by their numbers for other commands."""
 
 import re
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from seadrift.cli.convert import print_fixes
+from seadrift.cli.groups import option
 from seadrift.cli.options import Outputs
 from seadrift.cli.reading import print_notes
 from seadrift.errors import SeadriftError
@@ -15,28 +16,18 @@ if TYPE_CHECKING:
     from seadrift.io.tabular.table import TableOptions
     from seadrift.tracks import Tracks
 
-Fetch = Annotated[bool, typer.Option("--fetch", help="Download the currents and wind that are not given.")]
-FetchFrom = Annotated[
-    list[str] | None,
-    typer.Option(metavar="SOURCE", help="Likewise, from this source in place of hycom or gfs. Repeatable."),
-]
-
-
-def _option(metavar: str, help: str, *names: str) -> typer.models.OptionInfo:
-    return typer.Option(*names, metavar=metavar, help=help)
-
 
 def fetch(
     source: Annotated[str | None, typer.Argument(metavar="[SOURCE]", help="With none, they are listed.")] = None,
-    area: Annotated[str | None, _option("W,S,E,N|FILE", "A box, which may cross the dateline, or a polygon's.")] = None,
-    since: Annotated[str | None, _option("TIME", "In UTC.")] = None,
-    until: Annotated[str | None, _option("TIME", "Default: now.")] = None,
-    ids: Annotated[list[str] | None, _option("ID", "A buoy, by the source's own id. Repeatable.", "--id")] = None,
-    wmo: Annotated[list[str] | None, _option("NUMBER", "A buoy, by its WMO number. Repeatable.")] = None,
-    quantity: Annotated[list[str] | None, _option("NAME", "Like currents or temperature. Repeatable.")] = None,
-    depth: Annotated[list[float] | None, _option("M", "Default: the surface. Repeatable.")] = None,
+    area: Annotated[str | None, option("W,S,E,N|FILE", "A box, which may cross the dateline, or a polygon's.")] = None,
+    since: Annotated[str | None, option("TIME", "In UTC.")] = None,
+    until: Annotated[str | None, option("TIME", "Default: now.")] = None,
+    ids: Annotated[list[str] | None, option("ID", "A buoy, by the source's own id. Repeatable.", "--id")] = None,
+    wmo: Annotated[list[str] | None, option("NUMBER", "A buoy, by its WMO number. Repeatable.")] = None,
+    quantity: Annotated[list[str] | None, option("NAME", "Like currents or temperature. Repeatable.")] = None,
+    depth: Annotated[list[float] | None, option("M", "Default: the surface. Repeatable.")] = None,
     outputs: Outputs = None,
-    url: Annotated[str | None, _option("ADDRESS", "Of the service, in place of the usual one.")] = None,
+    url: Annotated[str | None, option("ADDRESS", "Of the service, in place of the usual one.")] = None,
     refresh: Annotated[bool, typer.Option("--refresh", help="Ask again for what is in the cache.")] = False,
     show_cache: Annotated[bool, typer.Option("--cache", help="Show what the cache holds.")] = False,
     clear: Annotated[bool, typer.Option("--clear", help="Empty the cache, of one source or of all.")] = False,

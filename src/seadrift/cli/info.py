@@ -6,22 +6,22 @@ from typing import Annotated
 
 import typer
 
-from seadrift.cli.reading import Columns, DayFirst, Sheet, TimeZone, Variables, table_options, variable_names
+from seadrift.cli.forcing import ForcingOptions
+from seadrift.cli.groups import Only
+from seadrift.cli.reading import ReadingOptions
 from seadrift.errors import SeadriftError
 
 
 def info(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tracks, forcing grids or model files.")],
-    columns: Columns = None,
-    day_first: DayFirst = None,
-    time_zone: TimeZone = None,
-    sheet: Sheet = None,
-    variables: Variables = None,
+    *,
+    grids: Annotated[ForcingOptions, Only("variables")],
+    reading: ReadingOptions,
 ) -> None:
     """Say how each file is understood."""
     from seadrift.api.info import info
 
-    options, names = table_options(columns, day_first, time_zone, sheet), variable_names(variables)
+    options, names = reading.keywords(), grids.variable_names()
     refused = False
     for file in files:
         try:

@@ -2,52 +2,64 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from seadrift.cli.groups import OptionGroup, option
 from seadrift.errors import SeadriftError
 
 if TYPE_CHECKING:
     from seadrift.objects import DriftObject
+    from seadrift.registry import Model
 
 TrackFiles = Annotated[
     list[Path], typer.Argument(metavar="TRACKS...", help="Tracker exports or .sdpack archives, as files or folders.")
 ]
-Currents = Annotated[
-    list[Path] | None, typer.Option(metavar="FILE", help="Grid of currents: a file, a folder or a pattern. Repeatable.")
-]
-Wind = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Likewise, of wind at 10 m.")]
-Waves = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Likewise, of Stokes drift.")]
-ObjectName = Annotated[
-    str | None,
-    typer.Option("--object", metavar="NAME|FILE", help="What drifts: see `objects`, or FILE.seadrift[:TYPE]."),
-]
-Windage = Annotated[str | None, typer.Option(metavar="SHARE", help="Change the object's share of the wind, like 3%.")]
-WindageSpread = Annotated[str | None, typer.Option(metavar="SHARE", help="Its standard deviation among particles.")]
-Crosswind = Annotated[str | None, typer.Option(metavar="SHARE", help="Leeway across the wind, half to each side.")]
 Every = Annotated[str, typer.Option(metavar="DURATION", help="Time between output rows.")]
 Outputs = Annotated[
     list[Path] | None,
     typer.Option("-o", "--output", metavar="FILE", help="Where to write; the extension picks the format. Repeatable."),
 ]
-ModelName = Annotated[
-    str, typer.Option("--model", metavar="NAME|FILE", help="See `models`, or make a file with `train`.")
-]
 Device = Annotated[str, typer.Option(metavar="NAME", help="Where to compute: cpu, or cuda for an NVIDIA GPU.")]
 Preset = Annotated[str | None, typer.Option(metavar="NAME", help="A named group of the model's settings.")]
-Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a setting of the model. Repeatable.")
-]
 
 
-def chosen_object(
-    name: str | None, windage: str | None = None, spread: str | None = None, crosswind: str | None = None
-) -> "DriftObject":
-    from seadrift.api.objects import load_object
+@dataclass
+class ObjectOptions(OptionGroup):
+    HEADING = "What drifts"
 
-    return load_object(name).changed(*map(share, (windage, spread, crosswind)))
+    object_name: Annotated[
+        str | None, option("NAME|FILE", "What drifts: see `objects`, or FILE.seadrift[:TYPE].", "--object")
+    ] = None
+    windage: Annotated[str | None, option("SHARE", "Change the object's share of the wind, like 3%.")] = None
+    windage_spread: Annotated[str | None, option("SHARE", "Its standard deviation among particles.")] = None
+    crosswind: Annotated[str | None, option("SHARE", "Leeway across the wind, half to each side.")] = None
+
+    def load(self) -> "DriftObject":
+        from seadrift.api.objects import load_object
+
+        return load_object(self.object_name).changed(*map(share, (self.windage, self.windage_spread, self.crosswind)))
+
+
+@dataclass
+class ModelOptions(OptionGroup):
+    HEADING = "Model"
+
+    model: Annotated[str, option("NAME|FILE", "See `models`, or make a file with `train`.")] = "auto"
+    preset: Preset = None
+    settings: Annotated[
+        list[str] | None, option("NAME=VALUE", "Change a setting of the model. Repeatable.", "--set")
+    ] = None
+
+    def load(self, family: str | None) -> "Model":
+        """Only a forecaster of tracks may be a function in a file."""
+        from seadrift.registry import load_model
+
+        source = model_source(self.model) if family == "tracks" else self.model
+        return load_model(source, family=family, preset=self.preset, settings=model_settings(self.settings))
 
 
 def share(word: str | None) -> float | None:

@@ -5,8 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from seadrift.cli.options import TrackFiles
-from seadrift.cli.reading import Columns, DayFirst, Sheet, TimeZone, print_notes, table_options
+from seadrift.cli.options import (
+    TrackFiles,
+)
+from seadrift.cli.reading import ReadingOptions, print_notes
 from seadrift.errors import SeadriftError
 from seadrift.packing import DECIMALS, MESSAGE_SUFFIX, PACKET_SIZE, PARITY, SUFFIX
 
@@ -31,10 +33,8 @@ def pack(
     sizes: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each drifter's size as CSV, gzip, deltas and .sdpack.")
     ] = None,
-    columns: Columns = None,
-    day_first: DayFirst = None,
-    time_zone: TimeZone = None,
-    sheet: Sheet = None,
+    *,
+    reading: ReadingOptions,
 ) -> None:
     """Compress tracks with parity, so that they survive damage. With no output, compare sizes."""
     from seadrift.api.pack import pack, write_message
@@ -44,7 +44,7 @@ def pack(
     from seadrift.io.tables import TABLE_FORMATS, write_table
     from seadrift.packing.archive import check_parity
 
-    options = table_options(columns, day_first, time_zone, sheet)
+    options = reading.keywords()
     paths = check_outputs(outputs or (), (SUFFIX, MESSAGE_SUFFIX), tracks)
     reports = check_outputs([sizes] if sizes else [], TABLE_FORMATS, tracks)
     asked = {"decimals": decimals, "parity": parity, "append": append or None, "packet_size": packet_size, "loss": loss}

@@ -1,45 +1,42 @@
 """The options that say where and when particles are released."""
 
 import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
+from seadrift.cli.groups import OptionGroup, option
 from seadrift.errors import SeadriftError
 
 if TYPE_CHECKING:
     from seadrift.engine.release import Release
     from seadrift.io.tabular.table import TableOptions
 
-Origin = Annotated[
-    str,
-    typer.Option(
-        "--from",
-        metavar="PLACE|FILE",
-        help="LON,LAT; a line 'LON,LAT LON,LAT'; a box W,S,E,N; WKT; a table of lon, lat and maybe time, id; "
-        "or a shapefile, GeoJSON or KML.",
-    ),
-]
-Radius = Annotated[float | None, typer.Option(metavar="KM", help="Fill a disc round each point.")]
-Over = Annotated[str | None, typer.Option(metavar="DURATION", help="Release evenly over this long, like 12h.")]
-ParticleCount = Annotated[
-    int | None,
-    typer.Option("--particles", metavar="N", help="How many at each point, or in a shape. Default: 1, or 1000."),
-]
 
+@dataclass
+class ReleaseOptions(OptionGroup):
+    HEADING = "Release"
 
-def build_release(
-    origin: str, radius: float | None, over: str | None, particles: int | None, options: "TableOptions"
-) -> "Release":
-    from dataclasses import replace
+    origin: Annotated[
+        str,
+        option(
+            "PLACE|FILE",
+            "LON,LAT; a line 'LON,LAT LON,LAT'; a box W,S,E,N; WKT; a table of lon, lat and maybe time, id; "
+            "or a shapefile, GeoJSON or KML.",
+            "--from",
+        ),
+    ]
+    radius: Annotated[float | None, option("KM", "Fill a disc round each point.")] = None
+    over: Annotated[str | None, option("DURATION", "Release evenly over this long, like 12h.")] = None
+    particles: Annotated[int | None, option("N", "How many at each point, or in a shape. Default: 1, or 1000.")] = None
 
-    from seadrift.engine.release import CLOUD_PARTICLES
+    def build(self, options: "TableOptions") -> "Release":
+        from seadrift.engine.release import CLOUD_PARTICLES
 
-    release = _located(origin, options)
-    if particles is None:
-        particles = CLOUD_PARTICLES if radius or over or release.shape is not None else 1
-    return replace(release, particles=particles, radius_km=radius or 0.0, over=over)
+        release, particles = _located(self.origin, options), self.particles
+        if particles is None:
+            particles = CLOUD_PARTICLES if self.radius or self.over or release.shape is not None else 1
+        return replace(release, particles=particles, radius_km=self.radius or 0.0, over=self.over)
 
 
 def _located(origin: str, options: "TableOptions") -> "Release":

@@ -6,25 +6,19 @@ from typing import Annotated
 
 import typer
 
-from seadrift.cli.options import Currents, ModelName, Outputs, Preset, Settings, TrackFiles, Wind, model_settings
-from seadrift.cli.reading import (
-    Columns,
-    DayFirst,
-    Sheet,
-    TimeZone,
-    Variables,
-    print_notes,
-    table_options,
-    variable_names,
+from seadrift.cli.forcing import ForcingOptions
+from seadrift.cli.groups import Only
+from seadrift.cli.options import (
+    ModelOptions,
+    Outputs,
+    TrackFiles,
 )
+from seadrift.cli.reading import ReadingOptions, print_notes
 from seadrift.errors import SeadriftError
 
 
 def screen(
     tracks: TrackFiles,
-    wind: Wind = None,
-    currents: Currents = None,
-    model: ModelName = "auto",
     causal: Annotated[bool, typer.Option("--causal", help="Judge each fix by nothing after it, as if live.")] = False,
     forecast_at: Annotated[
         str | None, typer.Option(metavar="TIME", help="Also flag fixes far outside the 72 h forecast from this time.")
@@ -37,13 +31,10 @@ def screen(
         Path | None, typer.Option(metavar="FILE", help="Write the events, as .csv, .parquet or .geojson.")
     ] = None,
     timeline: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a timeline, as .png.")] = None,
-    preset: Preset = None,
-    settings: Settings = None,
-    columns: Columns = None,
-    day_first: DayFirst = None,
-    time_zone: TimeZone = None,
-    sheet: Sheet = None,
-    variables: Variables = None,
+    *,
+    grids: Annotated[ForcingOptions, Only("currents wind variables")],
+    choice: ModelOptions,
+    reading: ReadingOptions,
 ) -> None:
     """Flag bad fixes; find groundings and other events.
 
@@ -55,10 +46,10 @@ def screen(
     dropped = [name.strip().lower() for word in drop or () for name in word.split(",")]
     if dropped and all(path.suffix.lower() == ".png" for path in outputs or ()):
         raise SeadriftError("--drop leaves rows out of a table; name one with -o, such as clean.csv.")
-    sea = sd.read_forcing(currents or None, wind or None, variables=variable_names(variables))
-    check_screening_outputs(outputs or (), events, timeline, dropped, (*tracks, *sea.sources, model))
-    options = table_options(columns, day_first, time_zone, sheet)
-    chosen = sd.load_model(model, family="screen", preset=preset, settings=model_settings(settings))
+    sea = grids.read()
+    check_screening_outputs(outputs or (), events, timeline, dropped, (*tracks, *sea.sources, choice.model))
+    options = reading.keywords()
+    chosen = choice.load("screen")
     try:
         expected = sd.forecast(sd.read_tracks(tracks, **options), sea, at=forecast_at) if forecast_at else None
     except SeadriftError as error:

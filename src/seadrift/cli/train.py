@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
-from seadrift.cli.forcing import Area, Behind, Since, Until, WindBehind, forcing_from
-from seadrift.cli.options import Currents, ModelName, Preset, Settings, Waves, Wind, model_settings
-from seadrift.cli.reading import Columns, DayFirst, Sheet, TimeZone, Variables, print_notes, table_options
+from seadrift.cli.forcing import ForcingOptions
+from seadrift.cli.options import (
+    ModelOptions,
+)
+from seadrift.cli.reading import ReadingOptions, print_notes
 
 
 def train(
@@ -16,23 +18,11 @@ def train(
         list[Path],
         typer.Option("-o", "--output", metavar="FILE", help="A .seadrift file; also .png or .csv for loss curves."),
     ],
-    currents: Currents = None,
-    wind: Wind = None,
-    waves: Waves = None,
-    model: ModelName = "auto",
-    preset: Preset = None,
-    settings: Settings = None,
     seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same model.")] = 0,
-    columns: Columns = None,
-    day_first: DayFirst = None,
-    time_zone: TimeZone = None,
-    sheet: Sheet = None,
-    behind: Behind = None,
-    wind_behind: WindBehind = None,
-    since: Since = None,
-    until: Until = None,
-    area: Area = None,
-    variables: Variables = None,
+    *,
+    grids: ForcingOptions,
+    choice: ModelOptions,
+    reading: ReadingOptions,
 ) -> None:
     """Fit a model to your own fleet, or to a series of currents."""
     import seadrift as sd
@@ -43,20 +33,12 @@ def train(
     from seadrift.registry import SUFFIX
 
     gridded = holds_a_grid(data)
-    start = sd.load_model(
-        model, family="currents" if gridded else None, preset=preset, settings=model_settings(settings)
-    )
-    # The dates and the area cut the series that is learnt from, if there is one.
-    cut = (None, None, None) if gridded else (since, until, area)
-    sea = forcing_from(currents, wind, waves, behind, wind_behind, *cut, variables)
-    check_outputs(outputs, training_formats(start), (*data, *sea.sources, model))
+    start = choice.load("currents" if gridded else None)
+    sea = (grids.uncut() if gridded else grids).read()
+    check_outputs(outputs, training_formats(start), (*data, *sea.sources, choice.model))
     if not (files := [path for path in outputs if path.suffix.lower() == SUFFIX]):
         raise sd.SeadriftError(f"No output would keep the trained model; add -o NAME{SUFFIX}.")
-    examples = (
-        forcing_from(data, None, None, None, None, since, until, area, variables)
-        if gridded
-        else sd.read_tracks(data, **table_options(columns, day_first, time_zone, sheet))
-    )
+    examples = grids.read_series(data) if gridded else sd.read_tracks(data, **reading.keywords())
     with checkpoints_kept():
         trained = sd.train(examples, sea, model=start, seed=seed)
         save_training(trained, outputs)
