@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
@@ -135,12 +135,37 @@ class Field:
     def __repr__(self) -> str:
         return f"<Field: {self.shape[1]} × {self.shape[0]} points, {self.coverage}>"
 
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        as_opened = isinstance(self.read, Rereadable) and self.read.field is self
+        return (self.read.again, ()) if as_opened else super().__reduce_ex__(protocol)  # type: ignore[attr-defined]
+
+
+class Rereadable:
+    """The `read` of a field from files. It is pickled as `again`, which opens the same field in another process."""
+
+    field: Field
+
+    def __init__(self, read: Callable[[slice, slice, slice], NDArray[np.float32]], again: Callable[[], Field]) -> None:
+        self._read, self.again = read, again
+
+    def __call__(self, times: slice, rows: slice, columns: slice) -> NDArray[np.float32]:
+        return self._read(times, rows, columns)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getattr, (self.field, "read")
+
+
+_Finder = Callable[[], Mapping[str, Field]]
+
 
 class LazyFields(Mapping[str, Field]):
-    """Fields by name, which are not looked for until one is wanted."""
+    """Fields by name, which are not looked for until one is wanted. `again` finds them in another process."""
 
-    def __init__(self, find: Callable[[], Mapping[str, Field]]) -> None:
-        self._found = cache(find)
+    def __init__(self, find: _Finder, again: _Finder | None = None) -> None:
+        self._found, self._again = cache(find), again or find
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LazyFields, (self._again,)
 
     def __getitem__(self, name: str) -> Field:
         return self._found()[name]

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from seadrift.errors import SeadriftError, unknown_name
@@ -16,9 +16,12 @@ from seadrift.io.grids.gridded import Gridded, Reading
 from seadrift.io.grids.roles import ENOUGH, PART_OF_THE_CURRENT, read_extras, read_role
 from seadrift.io.grids.velocities import OPTION_OF_ROLE
 from seadrift.io.output import PathLike
+from seadrift.io.recipes import Recipe, anchored
 from seadrift.times import TimeLike, parse_time
 
 if TYPE_CHECKING:
+    import numpy as np
+    import shapely
     import xarray as xr
 
     from seadrift.io.shapes import ShapeSource
@@ -62,13 +65,31 @@ def read_forcing(
     first, last = (None if time is None else parse_time(time) for time in (since, until))
     if first is not None and last is not None and first >= last:
         raise SeadriftError(f"--since {since} is not before --until {until}; swap or correct them.")
-    shape, shelf = None, _Shelf(depth, variables, (first, last))
+    shape, area_file = None, ""
     if area is not None:
         from seadrift.io.shapes import file_of, read_area
 
-        shape = read_area(area)
-        shelf.files += filter(None, [file_of(area)])
+        shape, area_file = read_area(area), file_of(area)
+    sources, read = (currents, wind, waves, behind, wind_behind), partial(_read, first, last, shape, depth, variables)
+    forcing = read(*sources)
+    if area_file:
+        forcing = replace(forcing, files=tuple(dict.fromkeys([area_file, *forcing.files])))
+    return Recipe(partial(read, *anchored(sources))).attached_to(forcing) if forcing.files else forcing
 
+
+def _read(
+    first: np.datetime64 | None,
+    last: np.datetime64 | None,
+    shape: shapely.Geometry | None,
+    depth: float | None,
+    variables: Variables,
+    currents: FieldSource | None,
+    wind: FieldSource | None,
+    waves: FieldSource | None,
+    behind: FieldSource | Sequence[FieldSource],
+    wind_behind: FieldSource | Sequence[FieldSource],
+) -> Forcing:
+    shelf = _Shelf(depth, variables, (first, last))
     readings: dict[str, Reading] = {}
     for (role, option), source in zip(OPTION_OF_ROLE.items(), (currents, wind, waves), strict=True):
         if source is not None:
@@ -80,7 +101,7 @@ def read_forcing(
         for reading in shelf.read_behind(sources, role, role in readings):
             layers[role] += reading.field.layers
             notes += reading.notes
-    if not layers and (since, until, shape) != (None, None, None):
+    if not layers and any(cut is not None for cut in (first, last, shape)):
         raise SeadriftError("--since, --until and --area cut a grid, and there is none; give --currents or --wind.")
 
     fields: dict[str, Any] = {}

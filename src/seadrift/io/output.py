@@ -17,6 +17,8 @@ from seadrift.errors import SeadriftError
 PathLike = str | os.PathLike[str]
 
 _MOST_NAMED = 50
+_CONTENTS = ".seadrift"  # marks an output that is a folder, and lists what was written in it
+_DRAFT = ".seadrift-"
 
 
 def provenance(inputs: Iterable[str], **settings: Any) -> dict[str, Any]:
@@ -40,28 +42,55 @@ def check_outputs(paths: Iterable[PathLike], formats: Collection[str], inputs: I
     for path in outputs:
         if path.suffix.lower() not in formats:
             raise SeadriftError(f"Cannot write {path}; end its name with one of {' '.join(formats)}.")
-        if path.is_dir():
+        if path.is_dir() and not _is_folder_output(path):
             raise SeadriftError(f"Cannot write {path}, which is a folder; choose another name.")
         if not path.parent.is_dir():
             raise SeadriftError(f"Cannot write {path}, as there is no folder {path.parent}; create it first.")
-        if path.exists() and any(path.samefile(source) for source in sources):
+        if path.exists() and any(_is_or_holds(path, source) for source in sources):
             raise SeadriftError(f"The output {path} is also an input; choose another name.")
     return outputs
 
 
+def _is_folder_output(folder: Path) -> bool:
+    """Whether seadrift wrote it, and nothing has been put in it since."""
+    if not (contents := folder / _CONTENTS).is_file():
+        return False
+    return {path.name for path in folder.glob("[!.]*")} <= set(contents.read_text("utf-8", "replace").splitlines())
+
+
+def _is_or_holds(path: Path, source: Path) -> bool:
+    return path.samefile(source) or (path.is_dir() and source.resolve().is_relative_to(path.resolve()))
+
+
 @contextmanager
 def staged(paths: Sequence[Path]) -> Iterator[list[Path]]:
-    """Yield a draft path for each output. The drafts take their places only if the whole block succeeds."""
+    """Yield a draft path for each output. The drafts take their places only if the whole block succeeds.
+
+    A draft may be made a folder, for other processes to fill through `staged_part`.
+    """
     with ExitStack() as stack:
-        drafts = [
-            Path(
-                stack.enter_context(tempfile.TemporaryDirectory(prefix=_draft_prefix(path), dir=path.parent)), path.name
-            )
-            for path in paths
-        ]
+        drafts = [Path(stack.enter_context(_draft_folder(path)), path.name) for path in paths]
         yield drafts
         for draft, path in zip(drafts, paths, strict=True):
+            if draft.is_dir():
+                _seal(draft)
+            if _is_folder_output(path) or (draft.is_dir() and path.is_file()):
+                path.rename(draft.with_name(f"{_DRAFT}replaced"))
             draft.replace(path)
+
+
+@contextmanager
+def staged_part(folder: Path, number: int, suffix: str) -> Iterator[Path]:
+    """Yield the draft of one file in a folder of parts. To write it twice, or to be killed at it, does no harm."""
+    with staged([folder / f"part-{number:06}{suffix}"]) as (draft,):
+        yield draft
+
+
+def _seal(folder: Path) -> None:
+    """Clear away what killed writers left, and list the rest."""
+    for left in folder.glob(f"{_DRAFT}*"):
+        shutil.rmtree(left)
+    (folder / _CONTENTS).write_text("".join(f"{path.name}\n" for path in sorted(folder.iterdir())), "utf-8")
 
 
 def sweep_drafts(paths: Iterable[Path], since: float) -> None:
@@ -73,5 +102,10 @@ def sweep_drafts(paths: Iterable[Path], since: float) -> None:
                     shutil.rmtree(folder)
 
 
+def _draft_folder(path: Path) -> tempfile.TemporaryDirectory[str]:
+    """Its name is absolute, so that it holds for a worker too. One may still be writing there after a failure."""
+    return tempfile.TemporaryDirectory("", _draft_prefix(path), path.parent.absolute(), ignore_cleanup_errors=True)
+
+
 def _draft_prefix(path: Path) -> str:
-    return f".seadrift-{zlib.crc32(os.fsencode(path.name)):08x}-"
+    return f"{_DRAFT}{zlib.crc32(os.fsencode(path.name)):08x}-"

@@ -1,0 +1,64 @@
+"""Reaching a scheduler."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, TypeAlias
+
+from seadrift.cluster.local import Cluster
+from seadrift.errors import SeadriftError
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+Scheduler: TypeAlias = "str | Client | None"
+"""An address like `tcp://10.0.0.5:8786`, or a Dask client. None works in this process."""
+
+CONNECT_SECONDS = 10.0
+
+
+@contextmanager
+def connect(scheduler: Scheduler, inputs: Iterable[str | os.PathLike[str]] = ()) -> Iterator[Cluster]:
+    """A cluster whose workers have this release of seadrift, and see the `inputs`. A given client is left open."""
+    if scheduler is None:
+        yield Cluster()
+        return
+    if not find_spec("distributed"):
+        raise SeadriftError("--scheduler needs Dask; install it with pip install 'seadrift[cluster]'.")
+    from seadrift.cluster.remote import RemoteCluster
+
+    with ExitStack() as stack:
+        client = stack.enter_context(_client_at(scheduler)) if isinstance(scheduler, str) else _checked(scheduler)
+        cluster = RemoteCluster(client)
+        cluster.check_sees(inputs)
+        yield cluster
+
+
+def _client_at(address: str) -> "Client":
+    from distributed import Client
+    from distributed.comm import get_address_host_port
+
+    try:
+        get_address_host_port(address, strict=False)
+    except (ValueError, NotImplementedError):
+        raise SeadriftError(f"The scheduler {address!r} is not an address; give one like tcp://HOST:8786.") from None
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except OSError:
+        raise SeadriftError(
+            f"No Dask scheduler answers at {address}; start one with `dask scheduler`, or check the address."
+        ) from None
+
+
+def _checked(client: object) -> "Client":
+    from distributed import Client
+
+    if not isinstance(client, Client) or client.asynchronous:
+        raise SeadriftError(
+            f"The scheduler is a {type(client).__name__}; give an address like tcp://HOST:8786, or a synchronous "
+            "distributed.Client."
+        )
+    if client.status != "running":
+        raise SeadriftError("The Dask client is closed; keep it open until the results are saved, or give its address.")
+    return client

@@ -1,0 +1,67 @@
+"""`Job`: the work as it travels, and what a worker does with it."""
+
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import cloudpickle
+from distributed import get_worker
+
+from seadrift._version import __version__
+from seadrift.errors import SeadriftError
+
+MOST_BYTES = 100_000_000
+
+_ONE_AT_A_TIME = threading.Lock()  # NetCDF is not safe among threads, and a part uses all of its worker's cores
+
+
+def packed(thing: object) -> bytes:
+    """Bytes, so that the scheduler passes them on without opening any forcing."""
+    try:
+        data = cloudpickle.dumps(thing)
+    except (TypeError, pickle.PicklingError) as error:
+        raise SeadriftError(
+            f"Cannot send the job to the workers ({error}); save what it is made from to files, and name those."
+        ) from None
+    if len(data) > MOST_BYTES:
+        raise SeadriftError(
+            f"The job holds {len(data) / 1e6:,.0f} MB in memory, and at most {MOST_BYTES / 1e6:g} MB is sent to "
+            "workers; save the forcing to files that they can read, and name those."
+        )
+    return data
+
+
+class Job:
+    """Each worker unpacks it once."""
+
+    def __init__(self, work: bytes, version: str) -> None:
+        self._packed, self._version = work, version
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Job, (self._packed, self._version)
+
+    def do(self, part: bytes) -> tuple[Any, SeadriftError | None]:
+        """Bad input is returned and not raised, as Dask would try it again."""
+        with _ONE_AT_A_TIME:
+            try:
+                return self._work(pickle.loads(part)), None
+            except SeadriftError as error:
+                return None, error
+
+    @cached_property
+    def _work(self) -> Callable[[Any], Any]:
+        worker = get_worker()
+        if self._version != __version__:  # one that joined after the checks
+            raise other_release(worker.address, __version__, self._version)
+        if "numba" not in sys.modules:
+            os.environ.setdefault("NUMBA_NUM_THREADS", str(worker.state.nthreads))
+        return pickle.loads(self._packed)
+
+
+def other_release(worker: str, theirs: str | None, ours: str) -> SeadriftError:
+    has = f"seadrift {theirs}" if theirs else "no seadrift"
+    return SeadriftError(f"The worker {worker} has {has}; install seadrift {ours} on every worker, and restart them.")

@@ -1,0 +1,127 @@
+"""The workers of a Dask scheduler."""
+
+import os
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, Future, KilledWorker
+from distributed.comm import CommClosedError
+
+from seadrift._version import __version__
+from seadrift.cluster.job import Job, other_release, packed
+from seadrift.cluster.local import Cluster, Part, Result
+from seadrift.errors import SeadriftError
+
+WORKER_SECONDS = 60.0
+"""How long to wait with no workers, at the start or after the last is lost."""
+
+_RETRIES = 2
+_PARTS_A_WORKER = 3  # in flight, so that a slow part at the head of the line leaves nobody idle
+_LOOK_SECONDS = 2.0
+
+
+class RemoteCluster(Cluster):
+    remote = True
+
+    def __init__(self, client: Client) -> None:
+        self._client, self._address = client, client.scheduler.address if client.scheduler else ""
+        self._counted = 0.0
+
+        def release() -> str | None:  # nested, so that it travels whole to a worker that has no seadrift
+            try:
+                from seadrift import _version
+            except ImportError:
+                return None
+            return _version.__version__
+
+        with self._losses():
+            self._await_workers()
+            for worker, version in self._ask(release):
+                if version != __version__:
+                    raise other_release(worker, version, __version__)
+
+    def check_sees(self, paths: Iterable[str | os.PathLike[str]]) -> None:
+        known = {path: size for path in (Path(each).absolute() for each in paths) if (size := _size(path)) is not None}
+        with self._losses():
+            for worker, path in self._ask(_first_unlike, known) if known else ():
+                if path:
+                    raise SeadriftError(
+                        f"The worker {worker} cannot see {path}, or has another file there; keep inputs and outputs "
+                        "on a disk that every machine mounts at the same path."
+                    )
+
+    def _results(self, work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Result]:
+        waiting, flying = iter(parts), deque[Future[Any]]()
+        with self._losses():
+            job = self._submit(Job, packed(work), __version__)  # not scattered, which would be lost with its worker
+            try:
+                while True:
+                    for part in islice(waiting, max(_PARTS_A_WORKER * self.workers - len(flying), 0)):
+                        flying.append(self._submit(Job.do, job, packed(part)))
+                    if not flying:
+                        return
+                    result, refusal = self._result(flying[0])
+                    if refusal:
+                        raise refusal
+                    flying.popleft()
+                    yield result
+            finally:
+                for future in (*flying, job):
+                    future.release()
+
+    def _submit(self, function: Callable[..., Any], *arguments: Any) -> "Future[Any]":
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # `packed` sets the limit
+            return self._client.submit(function, *arguments, pure=False, retries=_RETRIES)
+
+    def _result(self, future: "Future[Any]") -> Any:
+        while True:
+            if time.monotonic() > self._counted + _LOOK_SECONDS:
+                self._await_workers()
+            with suppress(TimeoutError):
+                future.exception(timeout=_LOOK_SECONDS)
+            if future.done():
+                return future.result()
+
+    def _await_workers(self) -> None:
+        deadline = time.monotonic() + WORKER_SECONDS
+        while not (count := len(self._client.nthreads())):
+            if time.monotonic() > deadline:
+                raise SeadriftError(
+                    f"The scheduler at {self._address} has had no workers for {WORKER_SECONDS:g} s; "
+                    f"start some with `dask worker {self._address}`."
+                )
+            time.sleep(0.1)
+        self.workers, self._counted = count, time.monotonic()
+
+    def _ask(self, question: Callable[..., Any], *arguments: Any) -> Iterable[tuple[str, Any]]:
+        """Each worker's answer. One that is lost meanwhile gives none."""
+        return self._client.run(question, *arguments, on_error="ignore").items()
+
+    @contextmanager
+    def _losses(self) -> Iterator[None]:
+        try:
+            yield
+        except KilledWorker:
+            raise SeadriftError(
+                "A part of the job ended every worker that tried it; give them more memory, or read their logs."
+            ) from None
+        except (Exception, CancelledError) as error:
+            if self._client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+                raise
+            raise SeadriftError(f"The scheduler at {self._address} was lost; restart it, and run again.") from error
+
+
+def _size(path: Path) -> int | None:
+    return path.stat().st_size if path.is_file() else 0 if path.is_dir() else None
+
+
+def _first_unlike(sizes: dict[Path, int]) -> Path | None:
+    return next((path for path, size in sizes.items() if _size(path) != size), None)

@@ -1,0 +1,157 @@
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import count, islice
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import seadrift as sd
+from seadrift.cluster import connect, connection
+from seadrift.errors import SeadriftError
+from seadrift.fields import Field
+from seadrift.io.output import check_outputs, staged, staged_part
+
+EVERYWHERE = slice(None), slice(None), slice(None)
+
+
+def write_grid(path, hours=3):
+    lon, lat, time = np.arange(100.0), np.arange(60.0), np.datetime64("2020-01-01T00") + np.arange(hours)
+    values = ("time", "lat", "lon"), np.random.default_rng(0).random((hours, 60, 100)), {"units": "m/s"}
+    xr.Dataset({"uo": values, "vo": values}, {"time": time.astype("M8[ns]"), "lat": lat, "lon": lon}).to_netcdf(path)
+
+
+def test_without_a_scheduler_dask_is_not_imported():
+    program = """
+import sys, numpy as np, seadrift as sd, seadrift.cli.simulate
+from seadrift.fields import Field, Forcing
+sea = Forcing(Field.from_arrays(np.arange(3.0), np.arange(3.0), None, 0.1, 0.0))
+assert sd.simulate(sea, sd.Release(1, 1), hours=1, coast="none").fates() == {"drifting": 1}
+assert not {"dask", "distributed"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_results_come_in_order_and_parts_are_taken_a_few_at_a_time(scheduler):
+    for where in None, scheduler:
+        parts = count()
+        with connect(where) as cluster:
+            found = list(islice(cluster.map(lambda part: (part**2, os.getpid()), parts, "Squaring"), 20))
+        assert [square for square, _ in found] == [part**2 for part in range(20)]
+        assert next(parts) <= 26
+        assert (os.getpid() in {pid for _, pid in found}) == (where is None)
+
+
+def test_a_workers_refusal_is_the_same_sentence_and_a_given_client_stays_open(workers, tmp_path):
+    def refuse(part):
+        with (tmp_path / "tries").open("a") as file:
+            file.write("x")
+        raise SeadriftError("The part is bad; mend it.")
+
+    with pytest.raises(SeadriftError, match=r"^The part is bad; mend it\.$"), connect(workers.client) as cluster:
+        list(cluster.map(refuse, [0], "Refusing"))
+    assert (tmp_path / "tries").read_text() == "x"
+    assert workers.client.status == "running"
+
+
+def test_a_passing_fault_is_tried_again(scheduler, tmp_path):
+    def shaky(part):
+        if not (mark := tmp_path / str(part)).exists():
+            mark.touch()
+            raise OSError("The disk was busy.")
+        return part
+
+    with connect(scheduler) as cluster:
+        assert list(cluster.map(shaky, range(3), "Trying")) == [0, 1, 2]
+
+
+def test_a_worker_killed_while_it_writes_leaves_a_whole_folder(workers, tmp_path):
+    def write(part):
+        with staged_part(folder, part, ".txt") as draft:
+            draft.write_text(str(part))
+            if part == 3 and not (mark := tmp_path / "killed").exists():
+                mark.touch()
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    with connect(workers.address) as cluster, staged([tmp_path / "parts"]) as (folder,):
+        folder.mkdir()
+        list(cluster.map(write, range(8), "Writing"))
+    assert sum(process.poll() is None for process in workers.processes) == 1
+    assert [path.read_text() for path in sorted((tmp_path / "parts").iterdir())[1:]] == list("01234567")
+
+
+def test_a_folder_output_replaces_only_its_like(tmp_path):
+    path = tmp_path / "run.parquet"
+    for parts in 2, 1:
+        with staged(check_outputs([path], [".parquet"])) as (folder,):
+            folder.mkdir()
+            for number in range(parts):
+                with staged_part(folder, number, ".parquet") as draft:
+                    draft.touch()
+    assert [each.name for each in path.glob("part*")] == ["part-000000.parquet"]
+    with pytest.raises(SeadriftError, match="also an input"):
+        check_outputs([path], [".parquet"], [path / "part-000000.parquet"])
+    (path / "notes.txt").touch()
+    with pytest.raises(SeadriftError, match="is a folder"):
+        check_outputs([path], [".parquet"])
+
+
+def test_forcing_travels_as_the_names_of_its_files(scheduler, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_grid("sea.nc")
+    sea = sd.read_forcing("sea.nc", behind="sea.nc", area=(10, 10, 50, 50))
+    changed = replace(sea.current, patchy=True)
+    assert len(pickle.dumps(sea)) < 3000
+
+    def read(_):
+        return [field.read(*EVERYWHERE) for field in (*sea.current.layers, changed)], list(sea.extras)
+
+    with connect(scheduler, sea.sources) as cluster:
+        np.testing.assert_equal(list(cluster.map(read, [0], "Reading")), [read(0)])
+        write_grid("longer.nc", hours=4)
+        (tmp_path / "longer.nc").replace("sea.nc")
+        with pytest.raises(SeadriftError, match="have changed since"):
+            list(cluster.map(read, [0], "Reading"))
+
+
+def test_forcing_in_memory_travels_only_if_it_is_small(scheduler, monkeypatch):
+    field = Field.from_arrays(np.arange(100.0), np.arange(50.0), None, 0.5, 0.0)
+    with connect(scheduler) as cluster:
+        assert list(cluster.map(lambda _: field.read(*EVERYWHERE).max(), [0], "Reading")) == [0.5]
+        monkeypatch.setattr("seadrift.cluster.job.MOST_BYTES", 10_000)
+        with pytest.raises(SeadriftError, match="save the forcing to files"):
+            list(cluster.map(lambda _: field, [0], "Reading"))
+
+
+def test_workers_must_match_the_client(scheduler, tmp_path, monkeypatch):
+    (path := tmp_path / "sea.nc").touch()
+    with connect(scheduler) as cluster:
+        ask = cluster._ask
+        monkeypatch.setattr(cluster, "_ask", lambda *question: (path.unlink(), ask(*question))[1])  # gone for them
+        with pytest.raises(SeadriftError, match=r"cannot see .*sea\.nc"):
+            cluster.check_sees([path])
+    monkeypatch.setattr("seadrift.cluster.remote.__version__", "99")
+    with pytest.raises(SeadriftError, match="install seadrift 99 on every worker"):
+        connect(scheduler).__enter__()
+
+
+def test_a_scheduler_that_cannot_serve_is_refused(idle_scheduler, monkeypatch):
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        for bad, words in (address, "No Dask scheduler answers"), ("127.0.0.1", "not an address"), (5, "is a int"):
+            with pytest.raises(SeadriftError, match=words):
+                connect(bad).__enter__()
+    monkeypatch.undo()
+    monkeypatch.setattr("seadrift.cluster.remote.WORKER_SECONDS", 0.1)
+    with pytest.raises(SeadriftError, match="no workers"):
+        connect(idle_scheduler).__enter__()
+    monkeypatch.setattr(connection, "find_spec", lambda name: None)
+    with pytest.raises(SeadriftError, match=r"seadrift\[cluster\]"):
+        connect(address).__enter__()
