@@ -16,12 +16,14 @@ from torch import Tensor, nn
 from seadrift.arrays import Floats, Ints
 from seadrift.errors import SeadriftError
 from seadrift.learn.checkpoint import Checkpoint
+from seadrift.learn.device import training_device
 from seadrift.learn.schedule import Schedule
 from seadrift.learn.weights import Weights, load_weights, prefixed, seeded, tensors, under, weights_of
 from seadrift.progress import progress
 
 _LEAST_VALIDATED, _MOST_VALIDATED = 256, 4096
 _LONGEST_AVERAGE = 500  # batches
+_BETWEEN_CHECKS = 50  # batches: to read a loss is to wait for the GPU, which could be working ahead
 _LEAST_CHECKPOINT_GAP = 1.0  # seconds, or short epochs would spend their time on the disk
 _log = logging.getLogger("seadrift")
 
@@ -85,9 +87,10 @@ class _Run:
         self, network: nn.Module, loss: Loss, train: Lessons, validation: Lessons, schedule: Schedule, seed: int
     ) -> None:
         self.loss, self.train, self.schedule, self.seed = loss, train, schedule, seed
-        self.device = "cuda" if schedule.use_gpu and torch.cuda.is_available() else "cpu"
+        self.device = training_device(schedule.use_gpu)
+        # Copied before it is moved, as moving packs recurrent weights into the one block that cuDNN needs.
+        self.kept = (copy.deepcopy(network) if schedule.averaging else network).to(self.device)
         self.network = network.to(self.device)
-        self.kept = copy.deepcopy(network) if schedule.averaging else network
         options: dict[str, Any] = {"lr": schedule.rate, "weight_decay": schedule.weight_decay}
         self.optimiser = (
             torch.optim.NAdam(network.parameters(), decoupled_weight_decay=True, foreach=True, **options)
@@ -116,28 +119,28 @@ class _Run:
         done = len(self.losses) - 1
         rng = np.random.default_rng([self.seed, done + 1])
         batches = self._batches(rng.choice(self.train.count, self.per_epoch, replace=False))
-        losses: list[float] = []
+        losses: list[Tensor] = []
         pairs = list(zip(self.kept.state_dict().values(), self.network.state_dict().values(), strict=True))
         self.network.train()
         with seeded(self.seed, done + 1, device=self.device), torch.enable_grad():
             for k, chosen in enumerate(batches):
                 share = self._share(done + k / len(batches))
-                if k and (share >= 1 or not math.isfinite(losses[-1])):
+                if k and (share >= 1 or (k % _BETWEEN_CHECKS == 0 and not losses[-1].isfinite())):
                     break
                 advance(share - self.shown)
                 self.shown = share
                 losses.append(self._step(tensors(self.train.take(chosen, rng), self.device), share))
                 if self.schedule.averaging:
                     _blend(pairs, 1 / min(1 + (done * len(batches) + k) / 10, _LONGEST_AVERAGE))
-        self.losses.append([float(np.mean(losses)), self.validate()])
+        self.losses.append([float(np.mean(torch.stack(losses).tolist())), self.validate()])
         if self.best_epoch == done + 1:
             self.best = weights_of(self.kept)
 
     def validate(self) -> float:
         self.kept.eval()
         with seeded(self.seed, device=self.device), torch.no_grad():
-            losses = [self.loss(self.kept, inputs, targets).item() for *inputs, targets in self.held_out]
-        return float(np.average(losses, weights=[len(batch[-1]) for batch in self.held_out]))
+            losses = [self.loss(self.kept, inputs, targets) for *inputs, targets in self.held_out]
+        return float(np.average(torch.stack(losses).tolist(), weights=[len(batch[-1]) for batch in self.held_out]))
 
     def state(self) -> dict[str, Any]:
         state: dict[str, Any] = {"losses": self.losses, "cpu_seconds": time.process_time() - self.began}
@@ -158,14 +161,14 @@ class _Run:
             moments.setdefault(int(k), {})[name] = torch.tensor(array)
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
 
-    def _step(self, batch: Sequence[Tensor], share_done: float) -> float:
+    def _step(self, batch: Sequence[Tensor], share_done: float) -> Tensor:
         self.optimiser.param_groups[0]["lr"] = self.schedule.rate_at(share_done)
         self.optimiser.zero_grad()
         loss = self.loss(self.network, batch[:-1], batch[-1])
         loss.backward()
         nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
         self.optimiser.step()
-        return loss.item()
+        return loss.detach()
 
     def _share(self, epochs: float) -> float:
         return self.schedule.share_done(epochs, time.process_time() - self.began)
@@ -175,8 +178,8 @@ class _Run:
 
 
 def _blend(pairs: Sequence[tuple[Tensor, Tensor]], share: float) -> None:
+    means, latests = zip(*(pair for pair in pairs if pair[0].is_floating_point()), strict=True)
+    torch._foreach_lerp_(means, latests, share)  # on a GPU, one kernel for them all
     for mean, latest in pairs:
-        if mean.is_floating_point():
-            mean.lerp_(latest, share)
-        else:
+        if not mean.is_floating_point():
             mean.copy_(latest)

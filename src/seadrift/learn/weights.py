@@ -61,10 +61,8 @@ def load_weights(network: nn.Module, weights: Weights) -> None:
 
 def tensors(arrays: Sequence[NDArray[Any]], device: str = "cpu") -> list[Tensor]:
     """Floats of any width become float32."""
-    return [
-        torch.from_numpy(np.ascontiguousarray(array, np.float32 if array.dtype.kind == "f" else None)).to(device)
-        for array in arrays
-    ]
+    packed = (np.ascontiguousarray(array, np.float32 if array.dtype.kind == "f" else None) for array in arrays)
+    return [torch.from_numpy(array).to(device, non_blocking=True) for array in packed]
 
 
 def run(network: nn.Module, inputs: Sequence[NDArray[Any]]) -> NDArray[Any]:

@@ -22,23 +22,23 @@ class Network(nn.Module):
         super().__init__()
         self.horizon, self.sigmoid = horizon, bool(settings["min_max"])
         unseen = ["_v", "_u"] if settings["per_component"] else [None]
-        self.seen = [[k for k, name in enumerate(channels) if name[-2:] != ending] for ending in unseen]
+        picks = [_Channels([name[-2:] != ending for name in channels]) for ending in unseen]
         outputs, group = 2 * horizon // len(unseen), int(settings["group"])
-        self.parts = nn.ModuleList()
-        for seen in self.seen:
-            layers, width = body(settings, math.ceil(window / group), group * len(seen))
+        self.seen, self.parts = nn.ModuleList(picks), nn.ModuleList()
+        for seen in picks:
+            layers, width = body(settings, math.ceil(window / group), group * seen.count)
             self.parts.append(nn.Sequential(_Grouped(group), *layers, *_head(settings, width, outputs)))
-        self.vectors = [k for k, name in enumerate(channels) if name.endswith(("_u", "_v"))]
-        self.shortcut = _zeroed(nn.Linear(window * len(self.vectors), 2 * horizon)) if settings["shortcut"] else None
+        self.vectors = _Channels([name.endswith(("_u", "_v")) for name in channels])
+        self.shortcut = _zeroed(nn.Linear(window * self.vectors.count, 2 * horizon)) if settings["shortcut"] else None
 
     def forward(self, steps: Tensor) -> Tensor:
         parts = [
-            part(steps[..., seen]).view(len(steps), self.horizon, -1)
+            part(seen(steps)).view(len(steps), self.horizon, -1)
             for part, seen in zip(self.parts, self.seen, strict=True)
         ]
         outputs = torch.cat(parts, dim=-1)
         if self.shortcut is not None:
-            outputs = outputs + self.shortcut(steps[..., self.vectors].flatten(1)).view_as(outputs)
+            outputs = outputs + self.shortcut(self.vectors(steps).flatten(1)).view_as(outputs)
         return outputs.sigmoid() if self.sigmoid else outputs
 
 
@@ -112,6 +112,21 @@ def _zeroed(layer: nn.Linear) -> nn.Linear:
     for parameter in layer.parameters():
         nn.init.zeros_(parameter)
     return layer
+
+
+class _Channels(nn.Module):
+    """Picks some. The index moves with the network, where a list would be sent to a GPU at every call."""
+
+    index: Tensor
+
+    def __init__(self, chosen: list[bool]) -> None:
+        super().__init__()
+        self.count = sum(chosen)
+        index = torch.tensor([k for k, wanted in enumerate(chosen) if wanted], dtype=torch.long)
+        self.register_buffer("index", index, persistent=False)
+
+    def forward(self, steps: Tensor) -> Tensor:
+        return steps[..., self.index]
 
 
 class _Grouped(nn.Module):

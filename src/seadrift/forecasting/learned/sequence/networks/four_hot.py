@@ -7,9 +7,12 @@ from torch import Tensor, nn
 class FourHot(nn.Module):
     """A state is (…, 4): a place within ±1, and a velocity within the unit circle. What lies outside is clipped."""
 
+    counts: Tensor
+
     def __init__(self, width: int, bins: tuple[int, int, int, int]) -> None:
         super().__init__()
         self.bins = bins
+        self.register_buffer("counts", torch.tensor(bins), persistent=False)
         self.tables = nn.ParameterList(_waves(count, (width + k) // 4, circular=k == 3) for k, count in enumerate(bins))
 
     def classes(self, states: Tensor) -> Tensor:
@@ -17,7 +20,7 @@ class FourHot(nn.Module):
         east, north = states[..., 2:].unbind(-1)
         polar = torch.stack([east.hypot(north), north.atan2(east) / (2 * torch.pi) + 0.5], -1)
         shares = torch.cat([(states[..., :2] + 1) / 2, polar], -1).clamp(1e-4, 1 - 1e-4)
-        return shares * states.new_tensor(self.bins) - 0.5
+        return shares * self.counts - 0.5
 
     def forward(self, states: Tensor) -> Tensor:
         classes = self.classes(states).round().long().unbind(-1)
