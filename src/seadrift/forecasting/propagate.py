@@ -15,6 +15,7 @@ from seadrift.forecasting.exposure import combined
 from seadrift.forecasting.history import POLAR
 from seadrift.forecasting.motion import Motion
 from seadrift.geo import move, wrap_lon
+from seadrift.progress import progress
 from seadrift.times import DAY, HOUR, from_seconds, iso
 
 _STEP = 900.0
@@ -64,12 +65,15 @@ def propagate(cases: Cases, alone: Motion | Course, drive: Drive | None = None) 
     lon, lat, ashore = np.empty(since.shape), np.empty(since.shape), np.empty(since.shape, bool)
     ends = np.zeros(len(since))
     groups = np.unique((history.last.max() - history.last) // DAY, return_inverse=True)[1]
-    for group in range(groups.max() + 1):
-        members = np.flatnonzero(groups == group)
-        for part in np.array_split(members, int(len(members) * since[members].max() / _STEP / _POINTS_AT_ONCE) + 1):
-            run = _Run(cases, part)
-            paths, ends[part] = run.follow(alone[part], drive[part] if drive else None)
-            lon[part], lat[part], ashore[part] = _read_off(paths, cases.issued[part, None] + cases.leads)
+    with progress("Forecasting", len(since)) as advance:
+        for group in range(groups.max() + 1):
+            members = np.flatnonzero(groups == group)
+            parts = int(len(members) * since[members].max() / _STEP / _POINTS_AT_ONCE) + 1
+            for part in np.array_split(members, parts):
+                run = _Run(cases, part)
+                paths, ends[part] = run.follow(alone[part], drive[part] if drive else None)
+                lon[part], lat[part], ashore[part] = _read_off(paths, cases.issued[part, None] + cases.leads)
+                advance(len(part))
 
     status = np.where(ashore, "at coast", "drifting").astype(object)
     radii, stretch = alone.spread(since), alone.shape(since)

@@ -11,6 +11,7 @@ from seadrift.forecasting.leaks import leak_in
 from seadrift.io.tabular.table import counted
 from seadrift.live import clock
 from seadrift.live.cycle import Cycle
+from seadrift.live.store import Store
 from seadrift.sources.source import moment
 from seadrift.times import HOUR, from_seconds, to_seconds
 from seadrift.tracks import Tracks
@@ -83,8 +84,12 @@ def keep_fixes(cycle: Cycle, tracks: Tracks, origin: str, *, again: bool = False
 
 def recent_fixes(cycle: Cycle, span: float) -> Tracks:
     """Those of the last `span` seconds. Nothing after the cycle's own time leaves the store."""
+    return fixes_between(cycle.store, cycle.now - span, cycle.now)
+
+
+def fixes_between(store: Store, first: float, last: float) -> Tracks:
     query = "SELECT id, time, lon, lat, extras FROM fixes WHERE time BETWEEN ? AND ? AND NOT premature"
-    rows = cycle.store.run(query, (cycle.now - span, cycle.now)).fetchall()
+    rows = store.run(query, (first, last)).fetchall()
     ids, seconds, lon, lat, extras = zip(*rows, strict=True) if rows else [()] * 5
     rest = pd.DataFrame(json.loads(f"[{','.join(extras)}]"))
     columns = {

@@ -25,6 +25,9 @@ _RECORD = """
         avg(error_km <= radius90_km) AS coverage90
     FROM forecasts CROSS JOIN models USING (version) WHERE due > ? AND error_km IS NOT NULL
     GROUP BY version, lead_hours ORDER BY version, lead_hours"""
+_LATEST = """
+    SELECT id, due AS time, lead_hours, lon, lat, radius50_km, radius90_km
+    FROM forecasts WHERE due > ?1 AND abs(due - 3600 * lead_hours - ?1) < 1 ORDER BY id, lead_hours"""
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,6 +49,8 @@ class WatchStatus:
     """`subject, since, text` of what is going wrong now."""
     unsent: int
     """The alerts that wait for the webhook."""
+    forecasts: Records
+    """`id, time, lead_hours, lon, lat, radius50_km, radius90_km` of the last forecast, at the leads that are scored."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -86,10 +91,18 @@ class WatchStatus:
 
 
 def watch_status(config: PathLike, *, replay: bool = False) -> WatchStatus:
-    """The fleet, the open alerts and each model's recent record, of the watch with that config or of its `replay`."""
-    folder = output_of(config) / (REPLAY if replay else "")
+    """The fleet, the open alerts and each model's recent record, of the watch with that config or of its `replay`.
+
+    The watch's output folder will do for `config`.
+    """
+    folder = folder_of(config) / (REPLAY if replay else "")
     with open_store(folder, write=False) as store:
         return status_of(store, folder)
+
+
+def folder_of(watch: PathLike) -> Path:
+    """The output folder, given that or the config."""
+    return Path(watch) if Path(watch).is_dir() else output_of(watch)
 
 
 def status_of(store: Store, folder: Path) -> WatchStatus:
@@ -111,6 +124,7 @@ def status_of(store: Store, folder: Path) -> WatchStatus:
             ],
             troubles=_dated(store.records("SELECT * FROM troubles"), "since"),
             unsent=store.value("SELECT count(*) FROM alerts INDEXED BY outbox WHERE delivery = 'pending'"),
+            forecasts=_dated(store.records(_LATEST, forecast or 0), "time"),
         )
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from seadrift.progress import progress
 from seadrift.screening.detector import Verdicts, score_of
 from seadrift.screening.flags import FLAG_OF, GOOD, because
 from seadrift.screening.positions import CERTAIN, Limits, judge_positions
@@ -13,18 +14,23 @@ from seadrift.tracks import Tracks
 
 
 def run_stages(fixes: Tracks, limits: Limits) -> Verdicts:
-    reason, strain = judge_positions(fixes, limits)
+    with progress("Screening", 3) as advance:
+        reason, strain = judge_positions(fixes, limits)
+        advance(1)
 
-    follows = np.diff(fixes.track_of_row, prepend=-1) == 0
-    rows = np.flatnonzero(follows if limits.causal else follows & ~np.roll(follows, -1))  # any may be the last so far
-    rows = rows[misdated(fixes, rows - 1, rows)]
-    reason[rows], strain[rows] = because("wrong date"), CERTAIN
+        follows = np.diff(fixes.track_of_row, prepend=-1) == 0
+        # Causally, any may be the last so far.
+        rows = np.flatnonzero(follows if limits.causal else follows & ~np.roll(follows, -1))
+        rows = rows[misdated(fixes, rows - 1, rows)]
+        reason[rows], strain[rows] = because("wrong date"), CERTAIN
 
-    rest = find_rests(fixes, reason, limits.causal)
-    reason[rest > 0], strain[rest > 0] = rest[rest > 0], CERTAIN
+        rest = find_rests(fixes, reason, limits.causal)
+        reason[rest > 0], strain[rest > 0] = rest[rest > 0], CERTAIN
+        advance(1)
 
-    adrift = FLAG_OF[reason] == GOOD
-    spell = spells_adrift(FLAG_OF[reason], reason)
-    unlike, by = find_unusual(fixes.where(adrift), spell[adrift], limits.causal)
-    reason[adrift], strain[adrift] = unlike * (by > 1), np.maximum(strain[adrift], by)
+        adrift = FLAG_OF[reason] == GOOD
+        spell = spells_adrift(FLAG_OF[reason], reason)
+        unlike, by = find_unusual(fixes.where(adrift), spell[adrift], limits.causal)
+        reason[adrift], strain[adrift] = unlike * (by > 1), np.maximum(strain[adrift], by)
+        advance(1)
     return Verdicts(FLAG_OF[reason], score_of(strain), reason)
