@@ -8,6 +8,6 @@ Forcing that was read from files travels as their names. Workers write a folder'
 """
 
 from seadrift.cluster.connection import Scheduler, connect
-from seadrift.cluster.local import Cluster
+from seadrift.cluster.local import Cluster, Later
 
-__all__ = ["Cluster", "Scheduler", "connect"]
+__all__ = ["Cluster", "Later", "Scheduler", "connect"]

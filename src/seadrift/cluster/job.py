@@ -12,6 +12,7 @@ import cloudpickle
 from distributed import get_worker
 
 from seadrift._version import __version__
+from seadrift.cluster.outcome import Outcome
 from seadrift.errors import SeadriftError
 
 MOST_BYTES = 100_000_000
@@ -52,8 +53,19 @@ class Job:
             except SeadriftError as error:
                 return None, error
 
+    def step(self, given: bytes, *earlier: Outcome) -> Outcome:
+        """The `earlier` results fill the places among the arguments that hold `...`. A refusal is passed on."""
+        if refused := [each for each in earlier if each.refusal]:
+            return refused[0]
+        results = (each.value for each in earlier)
+        with _ONE_AT_A_TIME:
+            try:
+                return Outcome(self._work(*(next(results) if each is ... else each for each in pickle.loads(given))))
+            except SeadriftError as error:
+                return Outcome(None, error)
+
     @cached_property
-    def _work(self) -> Callable[[Any], Any]:
+    def _work(self) -> Callable[..., Any]:
         worker = get_worker()
         if self._version != __version__:  # one that joined after the checks
             raise other_release(worker.address, __version__, self._version)

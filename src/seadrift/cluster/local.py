@@ -1,13 +1,21 @@
 """`Cluster`: somewhere to do a job part by part. This one is the present process."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sized
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 from seadrift.progress import progress
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Later(Generic[Result]):
+    """The result of a step. On a cluster it stays with a worker, and is made again if that worker is lost."""
+
+    handle: Any
 
 
 class Cluster:
@@ -27,6 +35,17 @@ class Cluster:
             for result in self._results(work, parts):
                 advance(1)
                 yield result
+
+    def starter(self, work: Callable[..., Result]) -> Callable[..., Later[Result]]:
+        """For a job in stages: a function that starts `work`, which gets the result of each argument that is `Later`.
+
+        The work must not change its arguments, as other steps may share them.
+        """
+        return lambda *given: Later(work(*(each.handle if isinstance(each, Later) else each for each in given)))
+
+    def collect(self, steps: Sequence[Later[Result]], description: str) -> list[Result]:
+        """Wait for those steps, and fetch their results."""
+        return [step.handle for step in steps]
 
     def check_sees(self, paths: Iterable[str | os.PathLike[str]]) -> None:
         """Refuse to go on unless every worker has these files and folders. For an output, give its draft."""

@@ -4,7 +4,7 @@ import os
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -16,8 +16,9 @@ from distributed.comm import CommClosedError
 
 from seadrift._version import __version__
 from seadrift.cluster.job import Job, other_release, packed
-from seadrift.cluster.local import Cluster, Part, Result
+from seadrift.cluster.local import Cluster, Later, Part, Result
 from seadrift.errors import SeadriftError
+from seadrift.progress import progress
 
 WORKER_SECONDS = 60.0
 """How long to wait with no workers, at the start or after the last is lost."""
@@ -56,6 +57,28 @@ class RemoteCluster(Cluster):
                         f"The worker {worker} cannot see {path}, or has another file there; keep inputs and outputs "
                         "on a disk that every machine mounts at the same path."
                     )
+
+    def starter(self, work: Callable[..., Result]) -> Callable[..., Later[Result]]:
+        with self._losses():
+            job = self._submit(Job, packed(work), __version__)
+
+        def start(*given: Any) -> Later[Result]:
+            plain = packed([... if isinstance(each, Later) else each for each in given])
+            earlier = (each.handle for each in given if isinstance(each, Later))
+            with self._losses():
+                return Later(self._submit(Job.step, job, plain, *earlier))
+
+        return start
+
+    def collect(self, steps: Sequence[Later[Result]], description: str) -> list[Result]:
+        results = []
+        with self._losses(), progress(description, len(steps)) as advance:
+            for step in steps:
+                if (outcome := self._result(step.handle)).refusal:
+                    raise outcome.refusal
+                results.append(outcome.value)
+                advance(1)
+        return results
 
     def _results(self, work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Result]:
         waiting, flying = iter(parts), deque[Future[Any]]()

@@ -74,7 +74,11 @@ def _read(source: TrackSource, options: TableOptions, every_row: bool, numbered:
 
 def read_files(paths: Iterable[Path], options: TableOptions, every_row: bool = False) -> Survey[Rows]:
     """The usable rows of each file or sheet, in its own order."""
-    read = survey(paths, lambda file: _read_file(file, options, every_row))
+    return with_ids(survey(paths, lambda file: read_file(file, options, every_row)))
+
+
+def with_ids(read: Survey[Rows]) -> Survey[Rows]:
+    """Name each track that has no id after its file or sheet, as briefly as tells it from the others."""
     nameless = [(file, rows) for file, rows in read.found if rows.used and "id" not in rows.used]
     choices = [(file.stem, file.sheet.name if file.sheet else file.name, file.name) for file, _ in nameless]
     counts = Counter(name for names in choices for name in set(names))
@@ -83,7 +87,7 @@ def read_files(paths: Iterable[Path], options: TableOptions, every_row: bool = F
     return read
 
 
-def _read_file(file: Input, options: TableOptions, every_row: bool) -> Rows:
+def read_file(file: Input, options: TableOptions, every_row: bool) -> Rows:
     if is_packed(file.path):
         restored = restore(file.path).whole()
         usable = restored.usable()

@@ -51,12 +51,22 @@ class Input:
 
 def each_input(sources: Iterable[Path]) -> Iterator[Input]:
     """Each once, in order. Only one archive is unpacked at a time."""
+    for path, named in each_file(sources):
+        yield from inputs_in(path, str(path), named)
+
+
+def each_file(sources: Iterable[Path]) -> Iterator[tuple[Path, bool]]:
+    """Each once, in order, and whether it was asked for by name."""
     seen = set()
     for source in sources:
         for path in expanded(source):
             if (real := os.path.realpath(path)) not in seen:
                 seen.add(real)
-                yield from _Unpacker(path).within(Input(path, str(path), path, path.stem, path.parent, path == source))
+                yield path, path == source
+
+
+def inputs_in(path: Path, name: str, named: bool) -> Iterator[Input]:
+    return _Unpacker(path).within(Input(path, name, path, path.stem, path.parent, named))
 
 
 @dataclass

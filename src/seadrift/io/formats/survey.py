@@ -26,10 +26,14 @@ class Survey(Generic[T]):
 
 
 def survey(sources: Iterable[Path], read: Callable[[Input], T]) -> Survey[T]:
+    return survey_of(each_input(sources), read)
+
+
+def survey_of(inputs: Iterable[Input], read: Callable[[Input], T]) -> Survey[T]:
     """What the user named must be readable or empty. A folder, an archive or a workbook may hold other things too."""
     found, used, passed = [], [], list[SeadriftError]()
     notes = []
-    for file in each_input(sources):
+    for file in inputs:
         try:
             found.append((file, read(file)))
             used.append(file.origin)
