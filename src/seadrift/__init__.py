@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from seadrift.api.objects import load_object as load_object
     from seadrift.api.pack import pack as pack
     from seadrift.api.pack import to_packets as to_packets
+    from seadrift.api.plan import plan as plan
     from seadrift.api.rates import anomaly_rates as anomaly_rates
     from seadrift.api.screen import screen as screen
     from seadrift.api.simulate import simulate as simulate
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from seadrift.registry import load_model as load_model
     from seadrift.registry import models as models
     from seadrift.results.current_forecast import CurrentForecast as CurrentForecast
+    from seadrift.results.deployment import Deployment as Deployment
     from seadrift.results.forecast import Forecast as Forecast
     from seadrift.results.screening import Screening as Screening
     from seadrift.results.simulation import Simulation as Simulation
@@ -65,6 +67,7 @@ _HOMES = {
     "Backtest": "evaluate.result",
     "CurrentBacktest": "evaluate.currents.result",
     "CurrentForecast": "results.current_forecast",
+    "Deployment": "results.deployment",
     "DriftObject": "objects",
     "Field": "fields",
     "Forcing": "fields",
@@ -102,6 +105,7 @@ _HOMES = {
     "mend": "api.unpack",
     "models": "registry",
     "pack": "api.pack",
+    "plan": "api.plan",
     "read_coastline": "io.coastline",
     "read_forcing": "io.forcing",
     "read_tracks": "io.tracks",

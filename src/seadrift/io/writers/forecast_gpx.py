@@ -1,8 +1,10 @@
 """A forecast as GPX 1.1, for chart plotters. GPX has no areas, so a region is a track round its edge."""
 
 import json
+from collections.abc import Mapping
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
@@ -21,8 +23,6 @@ _EASTMOST = 179.999999  # the schema leaves out 180 itself
 
 
 def write(forecast: Prediction, path: Path) -> None:
-    about = texts(name=title(forecast), desc="; ".join([subtitle(forecast), *skipped_lines(forecast)]))
-    record = element("provenance", escape(json.dumps(dict(forecast.provenance))), xmlns="urn:seadrift")
     waypoints, tracks = [], []
     past, times = forecast.past.where(forecast.past.located), valid_times(forecast)
     for track, (name, of_track) in enumerate(features(forecast)):
@@ -34,15 +34,27 @@ def write(forecast: Prediction, path: Path) -> None:
             place = place_name(name, facts.get("lead_hours", 0))
             if kind == "position":
                 radii = f"50% within {facts['radius50_km']:.1f} km, 90% within {facts['radius90_km']:.1f} km"
-                words = texts(time=facts["time"], name=place, desc=f"{radii}; {facts['status']}")
-                waypoints.append(element("wpt", words, lat=f"{shape.y:.6f}", lon=f"{min(shape.x, _EASTMOST):.6f}"))
+                waypoints.append(waypoint(shape.x, shape.y, facts["time"], place, f"{radii}; {facts['status']}"))
             elif kind == "region":
-                rings = shapely.get_rings(shapely.get_parts(shape))
-                edges = (_segment(*shapely.get_coordinates(ring).T) for ring in rings)
-                tracks.append(_track(f"{place}, {facts['percent']}%", kind, *edges))
-    parts = [element("metadata", about, element("extensions", record)), *waypoints, *tracks]
+                tracks.append(outline(f"{place}, {facts['percent']}%", kind, shape))
+    about = "; ".join([subtitle(forecast), *skipped_lines(forecast)])
+    save_gpx(path, title(forecast), about, forecast.provenance, [*waypoints, *tracks])
+
+
+def save_gpx(path: Path, name: str, about: str, provenance: Mapping[str, Any], parts: list[str]) -> None:
+    record = element("provenance", escape(json.dumps(dict(provenance))), xmlns="urn:seadrift")
+    parts = [element("metadata", texts(name=name, desc=about), element("extensions", record)), *parts]
     creator = f"seadrift {__version__}"
     save(path, "gpx", parts, version="1.1", creator=creator, xmlns="http://www.topografix.com/GPX/1/1")
+
+
+def waypoint(lon: float, lat: float, time: str, name: str, about: str) -> str:
+    return element("wpt", texts(time=time, name=name, desc=about), lat=f"{lat:.6f}", lon=f"{min(lon, _EASTMOST):.6f}")
+
+
+def outline(name: str, kind: str, area: shapely.Geometry) -> str:
+    rings = shapely.get_rings(shapely.get_parts(area))
+    return _track(name, kind, *(_segment(*shapely.get_coordinates(ring).T) for ring in rings))
 
 
 def _track(name: str, kind: str, *segments: str) -> str:

@@ -24,42 +24,47 @@ _STYLES = {  # line colour, line width and fill; colours are alpha, blue, green,
 
 def write(forecast: Prediction, path: Path) -> None:
     about = texts(name=title(forecast), description=escape(subtitle(forecast)))  # viewers read the latter as HTML
-    styles = (
-        element(
-            "Style",
-            element("LineStyle", texts(color=line, width=width)),
-            element("PolyStyle", texts(color=fill)) if fill else "",
-            id=name,
-        )
-        for name, (line, width, fill) in _STYLES.items()
-    )
+    styles = (style(name, *looks) for name, looks in _STYLES.items())
     records = {
         "hindcast": bool(forecast.hindcast),
         "provenance": {**forecast.provenance},
         "skipped": {**forecast.skipped},
     }
-    facts = _facts({name: json.dumps(value) for name, value in records.items()})
+    facts = extended_data({name: json.dumps(value) for name, value in records.items()})
     folders = (
         element("Folder", texts(name=name), *(_placemark(name, feature) for feature in of_track))
         for name, of_track in features(forecast)
     )
-    save(path, "kml", [element("Document", about, *styles, facts, *folders)], xmlns="http://www.opengis.net/kml/2.2")
+    save_kml(path, [about, *styles, facts, *folders])
+
+
+def save_kml(path: Path, parts: list[str]) -> None:
+    save(path, "kml", [element("Document", *parts)], xmlns="http://www.opengis.net/kml/2.2")
+
+
+def style(name: str, line: str, width: int, fill: str | None) -> str:
+    filling = element("PolyStyle", texts(color=fill)) if fill else ""
+    return element("Style", element("LineStyle", texts(color=line, width=width)), filling, id=name)
 
 
 def _placemark(name: str, feature: Feature) -> str:
     kind, shape, facts = feature
     place = place_name(name, facts.get("lead_hours", 0))
     label = {"position": place, "region": f"{place}, {facts.get('percent')}%"}.get(kind, f"{name} {kind}")
-    parts = [_geometry(part) for part in shapely.get_parts(shape)]
     return element(
         "Placemark",
         texts(name=label, styleUrl=f"#{kind}{facts.get('percent', '')}"),
-        _facts({"kind": kind, **facts}),
-        element("MultiGeometry", *parts) if len(parts) > 1 else parts[0],
+        extended_data({"kind": kind, **facts}),
+        geometry(shape),
     )
 
 
-def _geometry(part: shapely.Geometry) -> str:
+def geometry(shape: shapely.Geometry) -> str:
+    parts = [_part(part) for part in shapely.get_parts(shape)]
+    return element("MultiGeometry", *parts) if len(parts) > 1 else parts[0]
+
+
+def _part(part: shapely.Geometry) -> str:
     kind = part.geom_type
     if kind == "Polygon":
         edge, *holes = (element("LinearRing", _coordinates(ring)) for ring in shapely.get_rings(part))
@@ -73,5 +78,5 @@ def _coordinates(shape: shapely.Geometry) -> str:
     return element("coordinates", " ".join(f"{x:.6f},{y:.6f}" for x, y in shapely.get_coordinates(shape).tolist()))
 
 
-def _facts(facts: Mapping[str, Any]) -> str:
+def extended_data(facts: Mapping[str, Any]) -> str:
     return element("ExtendedData", *(element("Data", texts(value=value), name=name) for name, value in facts.items()))

@@ -1,0 +1,138 @@
+"""`plan`: where and when to release, so as to reach, stay in or cover a target."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+import numpy as np
+
+from seadrift.api.objects import ObjectSource, load_object
+from seadrift.api.simulate import CLOUD_DIFFUSIVITY, simulate
+from seadrift.engine import scenario_checks
+from seadrift.engine.release import Release
+from seadrift.engine.scenario import DEFAULT_HOURS
+from seadrift.fields import Forcing
+from seadrift.io.output import provenance
+from seadrift.io.shapes import file_of
+from seadrift.planning import checks
+from seadrift.planning.candidates import as_release, candidates_of, land_test
+from seadrift.planning.findings import Findings
+from seadrift.planning.places import Place, read_place, square_km, target_area
+from seadrift.planning.ranking import Members, choose_together, rank
+from seadrift.planning.survey import Survey
+from seadrift.planning.sweeping import sites_in
+from seadrift.planning.trials import course_of
+from seadrift.progress import progress
+from seadrift.results.deployment import Deployment
+from seadrift.results.simulation import Simulation
+from seadrift.times import HOUR, DurationLike, TimeLike
+
+if TYPE_CHECKING:
+    from seadrift.coast.custom import Coastline
+    from seadrift.engine.behaviours import Behaviour
+    from seadrift.io.shapes import ShapeSource
+    from seadrift.registry import ModelSource
+
+_PROBES = 256  # particles in the run that is checked, and never made
+_OF_THE_PROBE = ("particles", "every_seconds")
+_REACHES_ACROSS = 20
+
+
+class Motion(TypedDict, total=False):
+    """The options of `simulate` that say how things move."""
+
+    step: DurationLike | None
+    diffusivity: float | None
+    memory: DurationLike | None
+    coast: str
+    coastline: "ShapeSource | Coastline | None"
+    beaching: float | None
+    beaching_every: DurationLike | None
+    refloat: DurationLike | None
+    bridge_hours: float
+    bridge_km: float
+    behaviour: "Behaviour | Callable[[Any, float], Any] | None"
+    extend: "ModelSource | None"
+    seed: int
+    device: str
+
+
+def plan(
+    forcing: Forcing,
+    target: Place,
+    release: "Release | Place | None" = None,
+    *,
+    at: TimeLike | None = None,
+    window: DurationLike | None = None,
+    every: DurationLike | None = None,
+    hours: float | None = None,
+    by: str | None = None,
+    within_km: float | None = None,
+    choose: int | None = None,
+    reach_km: float | None = None,
+    candidates: int = 500,
+    members: int = 100,
+    object: ObjectSource = None,
+    **motion: Unpack[Motion],
+) -> Deployment:
+    """Rank the points where a release is possible, by following `members` particles from each for `hours`.
+
+    `target` is a box (west, south, east, north), a circle (lon, lat, km), a point, vertices, WKT, GeoJSON, a Shapely
+    geometry or a file of shapes. Coming `within_km` of it counts: by default 1 for a point, a line or land.
+    `release` is any of those, over which about `candidates` points are spread at sea, or a table of points, which may
+    have ids and times. By default it is the target. Release is `at` a time, and again `every` 6 h through a `window`.
+
+    `by` is `chance` of reaching the target, `time` afloat in it, or `landing` in it. The default is `chance`, or `time`
+    with no `release`. `choose` picks that many points whose drifters together pass within `reach_km` of most of the
+    target. The other options are those of `simulate`.
+    """
+    aim = checks.aim(by or ("time" if release is None else "chance"))
+    checks.numbers(hours, candidates, members, choose, reach_km)
+    waits, drifter = checks.waits(window, every), load_object(object)
+    area, notes = target_area(read_place(target), within_km)
+    release = as_release(area if release is None else release)
+    if motion.get("diffusivity") is None:
+        motion["diffusivity"] = CLOUD_DIFFUSIVITY
+    checks.size(np.size(release.lon) if release.shape is None else candidates, len(waits), choose)
+    probe = replace(release, particles=math.ceil(_PROBES / np.size(release.lon)) + 1)
+    late = waits[-1] + (0.0 if (own := release.seconds()) is None else np.ptp(own))
+
+    def checked(hours: float | None) -> Simulation:
+        return simulate(forcing, probe, at=at, hours=hours, object=drifter, **motion)
+
+    if hours is None:
+        hours = DEFAULT_HOURS if motion.get("extend") else _hours_left(checked(None), late)
+    run = checked(hours + late / HOUR)
+    scenario = run._run.scenario
+    points, left_out = candidates_of(release, candidates, scenario)
+    checks.size(len(points.lon), len(waits), choose)
+    notes = [*scenario.notes, *notes, *left_out, *checks.target_on_the_grid(area, scenario)]
+    if choose and reach_km is None:
+        reach_km = float(f"{math.sqrt(square_km(area)) / _REACHES_ACROSS:.1g}")
+    sites = sites_in(area, reach_km, land_test(scenario)) if reach_km else None
+    course = course_of(scenario, drifter, hours * HOUR, area, sites)
+    sets = Members(1, 0, 1) if course.certain else Members.from_first(members)
+    survey, total = Survey(course, points, waits), sets.in_all(len(points.lon), len(waits), choose)
+    scenario_checks.size(1, course.seconds / scenario.step, total)
+    with progress("Planning", total) as advance:
+
+        def scorer(batches: list[Any]) -> Any:
+            return (course.score(batch, advance) for batch in batches)
+
+        ranking = choose_together(survey, scorer, aim, sets, choose) if choose else rank(survey, scorer, aim, sets)
+
+    inputs = [*run.inputs, *filter(None, [file_of(target)])]  # type: ignore[arg-type]
+    settings = {name: value for name, value in run.provenance["settings"].items() if name not in _OF_THE_PROBE}
+    settings |= {"hours": hours, "by": aim, "candidates": len(points.lon), "members": sets.first}
+    settings |= {"target_bounds": list(area.bounds), "release_waits_seconds": waits.tolist()}
+    settings |= {"choose": choose, "reach_km": reach_km} if choose else {}
+    return Deployment(Findings(survey, ranking, aim, sets, reach_km, provenance(inputs, **settings)), inputs, notes)
+
+
+def _hours_left(run: Simulation, late: float) -> float:
+    """Up to 72, from the last release to the end of the forcing."""
+    scenario = run._run.scenario
+    end = min(scenario_checks.period(field)[1] for field in scenario.forcing.fields.values())
+    left = (end - scenario.start - late) / HOUR
+    return float(min(left, DEFAULT_HOURS)) if left > 0 else DEFAULT_HOURS

@@ -1,0 +1,83 @@
+"""The reasons for refusing a plan before it starts."""
+
+import math
+
+import numpy as np
+import shapely
+
+from seadrift.analysis.wording import percent
+from seadrift.arrays import Floats
+from seadrift.coast.areas import box_of, inside, polygon_of
+from seadrift.engine.release import MOST_RADIUS_KM, Release
+from seadrift.engine.scenario import Scenario
+from seadrift.errors import SeadriftError, unknown_name
+from seadrift.planning.ranking import AIMS
+from seadrift.times import HOUR, DurationLike, parse_duration
+
+MOST_CANDIDATES = 100_000
+MOST_MEMBERS = 10_000
+MOST_CHOSEN = 100
+MOST_TIMES = 1000
+MOST_TRIALS = 1_000_000
+MOST_TRIALS_TO_CHOOSE_FROM = 50_000
+RELEASE_EVERY = 6 * HOUR
+
+
+def aim(name: str) -> str:
+    if name.lower() not in AIMS:
+        raise unknown_name("ranking", name, AIMS)
+    return name.lower()
+
+
+def numbers(hours: float | None, candidates: int, members: int, choose: int | None, reach_km: float | None) -> None:
+    if hours is not None and not hours > 0:
+        raise SeadriftError(f"Cannot plan for {hours:g} hours; give a positive number, as a plan runs forward.")
+    for name, count, most in (
+        ("candidates", candidates, MOST_CANDIDATES),
+        ("members", members, MOST_MEMBERS),
+        ("choose", 1 if choose is None else choose, MOST_CHOSEN),
+    ):
+        if not isinstance(count, int | np.integer) or not 1 <= count <= most:
+            raise SeadriftError(f"Cannot use --{name} {count}; give a whole number from 1 to {most:,}.")
+    if reach_km is not None and not choose:
+        raise SeadriftError("--reach says how far each chosen drifter covers; give --choose too, or leave it out.")
+    if reach_km is not None and not 0.001 <= reach_km <= MOST_RADIUS_KM:
+        raise SeadriftError(f"Cannot use a reach of {reach_km:g} km; give from 0.001 to {MOST_RADIUS_KM:,}.")
+
+
+def waits(window: DurationLike | None, every: DurationLike | None) -> Floats:
+    """Seconds from the first time of release to each. The window's end is one of them."""
+    if window is None:
+        if every is not None:
+            raise SeadriftError("--every spaces the times of release; give a --window too, like 2d.")
+        return np.zeros(1)
+    length, gap = parse_duration(window), RELEASE_EVERY if every is None else parse_duration(every)
+    if (count := math.ceil(length / gap - 1e-9) + 1) > MOST_TIMES:
+        raise SeadriftError(
+            f"The window has {count:,} times of release, over the limit of {MOST_TIMES:,}; use a longer --every."
+        )
+    return np.minimum(gap * np.arange(count), length)
+
+
+def size(candidates: int, times: int, choose: int | None) -> None:
+    if candidates * times > (most := MOST_TRIALS_TO_CHOOSE_FROM if choose else MOST_TRIALS):
+        raise SeadriftError(
+            f"The plan has {candidates * times:,} pairs of a point and a time, over the limit of {most:,}"
+            f"{' with --choose' * bool(choose)}; use fewer points, or a longer --every."
+        )
+    if choose and choose > candidates:
+        raise SeadriftError(f"Cannot choose {choose} of {candidates} points at sea; choose fewer, or offer more.")
+
+
+def target_on_the_grid(area: shapely.Geometry, scenario: Scenario) -> list[str]:
+    """Refuses a target that no particle could reach, and has a note for one that is partly so."""
+    field = next(iter(scenario.forcing.fields.values()))
+    if (spanned := field.spans(*Release.polygon(area).positions())).all():
+        return []
+    name = field.source or "the forcing"
+    if not spanned.any() and not inside(area, *shapely.get_coordinates(polygon_of(field.box)).T).any():
+        raise SeadriftError(
+            f"The target is at {box_of(area)}, but {name} covers only {field.box}; "
+            "check that the longitude comes first, or give forcing for that place."
+        )
+    return [f"About {percent(1 - spanned.mean())} of the target is off the grid of {name}, where nothing can drift."]

@@ -1,0 +1,134 @@
+"""A plan in words and in a short table."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from seadrift.analysis.wording import percent
+from seadrift.io.writers.forecast_text import clock, printable
+from seadrift.planning.findings import Findings
+from seadrift.planning.ranking import LEADERS
+from seadrift.times import HOUR, from_seconds
+
+MEASURES = {
+    "chance": "Chance of reaching the target",
+    "time": "Hours afloat in the target",
+    "landing": "Chance of landing in the target",
+}
+_WORTH_A_WORD = 0.01
+
+
+def hours(value: float) -> str:
+    return "-" if np.isnan(value) else f"{value:.{int(value < 99.95)}f}"
+
+
+def amount(found: Findings) -> Callable[[float], str]:
+    """Words for a value of what the plan ranks by."""
+    return (lambda value: f"{hours(value)} h") if found.aim == "time" else percent
+
+
+def title(found: Findings) -> str:
+    if found.reach_km:
+        return f"Where to release {_counted(found.ranking.leaders, 'drifter')} to cover the target"
+    return f"Where to release, to {dict(chance='reach', time='stay in', landing='land in')[found.aim]} the target"
+
+
+def subtitle(found: Findings) -> str:
+    survey = found.survey
+    released = survey.released(survey.trials)
+    first, last = (clock(from_seconds(end)) for end in (released.min(), released.max()))
+    when = f"at {first}" if first == last else f"from {first} to {last}"
+    tried = f"{_counted(len(survey.candidates.lon), 'point')} × " + f"{len(survey.waits)} times × " * (
+        len(survey.waits) > 1
+    )
+    return f"{tried}{_counted(found.members.first, 'member')}, {survey.course.seconds / HOUR:g} h each, released {when} UTC"
+
+
+def verdict(found: Findings) -> str:
+    if (covered := found.ranking.covered) is not None:
+        low, high = map(percent, np.quantile(covered[-1], [0.05, 0.95]))
+        spread = "" if found.survey.course.certain else f" ({low} to {high} in nine deployments of ten)"
+        return f"Expected to pass within {found.reach_km:g} km of {percent(covered[-1].mean())} of the target{spread}."
+    if not found.ranking.leaders:
+        verb = {"chance": "reached", "time": "spent time in", "landing": "landed in"}[found.aim]
+        return f"No member from any point {verb} the target; raise --hours, or widen --from, --window or --within."
+    best = {name: values[0] for name, values in found.rows.items()}
+    return (
+        f"Best: {best['lon']:.4f}, {best['lat']:.4f} at {clock(best['time'])} UTC. "
+        f"{MEASURES[found.aim]}: {amount(found)(best[found.column])} ({interval(found, 0)})."
+    )
+
+
+def interval(found: Findings, row: int) -> str:
+    low, high = (amount(found)(found.rows[f"{found.column}_{end}"][row]) for end in ("low", "high"))
+    return f"{low.rstrip('% h')}–{high}"
+
+
+def caveats(found: Findings) -> list[str]:
+    rows, said = found.rows, []
+    unknown = rows["missed_left_data" if found.aim == "chance" and not found.reach_km else "left_data"]
+    if unknown.any():
+        top = unknown[: max(found.ranking.leaders, 1)].max()
+        leaders = f", and up to {percent(top)} of a listed point's," if top >= _WORTH_A_WORD else ""
+        said.append(
+            f"{percent(unknown.mean())} of all members{leaders} left the data. They score nothing from then on, "
+            "so those points may be better than they seem."
+        )
+    if found.aim == "chance" and not found.reach_km and (within := np.count_nonzero(rows["p90_hours"] == 0)):
+        said.append(f"{within:,} of the points lie in the target and so reach it at once; --by time tells them apart.")
+    return said
+
+
+def table(found: Findings, most: int | None = None) -> list[list[str]]:
+    """A heading, and the top rows. By default they are the leaders."""
+    rows = found.rows
+    count = min(most or found.ranking.leaders or LEADERS, len(rows["id"]))
+
+    def cells(name: str, words: Callable[[Any], str] = percent) -> list[str]:
+        return ["-" if value != value else words(value) for value in rows[name][:count]]
+
+    columns = {"rank": cells("rank", str)}
+    if found.survey.candidates.shape is None:
+        columns["id"] = cells("id", lambda name: printable(name, 24))
+    columns |= {axis: cells(axis, "{:.4f}".format) for axis in ("lon", "lat")}
+    if np.ptp(found.survey.released(found.survey.trials)):
+        columns["release (UTC)"] = cells("time", clock)
+    if found.reach_km:
+        columns |= {"adds": cells("gain"), "covered": cells("coverage")}
+    else:
+        columns[{"time": "inside"}.get(found.aim, found.aim)] = cells(found.column, amount(found))
+        columns["95% range"] = [interval(found, row) for row in range(count)]
+    if found.reach_km or found.aim != "chance":
+        columns["reach"] = cells("chance")
+    if np.any(rows["p90_hours"][:count] > 0):
+        columns |= {f"{name} h": cells(f"{name}_hours", hours) for name in ("first", "median", "p90")}
+    if found.reach_km or found.aim != "time":
+        columns["h inside"] = cells("hours_inside", hours)
+    missed = "missed_" * (found.aim == "chance" and not found.reach_km)
+    columns |= {"beached": cells(f"{missed}beached"), "left data": cells(f"{missed}left_data")}
+    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+
+
+def footnotes(found: Findings) -> list[str]:
+    lines = ["First, median and p90 are hours from release to arrival."] * ("median h" in table(found)[0])
+    if found.aim == "chance" and not found.reach_km:
+        lines.append("Beached and left data count those that did so without arriving.")
+    if found.ranking.leaders and not found.survey.course.certain:
+        lines.append(
+            f"The top {found.ranking.leaders} were scored again with {found.members.third:,} fresh members each, "
+            "which had no say in their order."
+        )
+    return [*lines, f"Moved by {' + '.join(found.survey.course.scenario.terms)}."]
+
+
+def summary(found: Findings, most: int | None = None) -> str:
+    rows = table(found, most)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
+    heading = [f"{title(found)}: {subtitle(found)}.", verdict(found), *caveats(found)]
+    return "\n".join([*heading, "", *lines, "", *footnotes(found)])
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
