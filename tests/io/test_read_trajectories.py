@@ -1,5 +1,8 @@
 """Tracks from CF NetCDF."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -66,3 +69,15 @@ def test_forcing_variables_are_converted():
 def test_unclear_files_are_refused(source, message):
     with pytest.raises(SeadriftError, match=message):
         read_tracks(source)
+
+
+@pytest.mark.parametrize("dims", [(), ("who",)])
+def test_a_file_with_string_labels_can_be_read_while_it_is_open_elsewhere(tmp_path, dims):
+    fixes = {"time": ("n", [0, 1], {"units": "hours since 2024-01-01"}), "lon": ("n", [1, 2]), "lat": ("n", [3, 4])}
+    label = dims, np.full([1] * len(dims), "bøye", object), {"cf_role": "trajectory_id"}
+    xr.Dataset(fixes | {"who": label}).to_netcdf(tmp_path / "a.nc")
+    code = (  # in a process of its own, as the fault is a crash
+        "import netCDF4, seadrift; held = netCDF4.Dataset('a.nc')\n"
+        "for _ in range(5): assert list(seadrift.read_tracks('a.nc').ids) == ['b\\xf8ye']"
+    )
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 0

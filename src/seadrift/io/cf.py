@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,11 +30,31 @@ def open_netcdf(path: Path) -> xr.Dataset:
     import xarray as xr
 
     try:
-        dataset = xr.open_dataset(path, engine="netcdf4", decode_cf=False, cache=False)
-    except (OSError, RuntimeError, ValueError):
+        store = xr.backends.NetCDF4DataStore.open(source := str(path.absolute()))
+        labels = _labels(path, store.ds.variables)
+        dataset = xr.open_dataset(store, decode_cf=False, cache=False, drop_variables=list(labels))
+    except (OSError, RuntimeError, ValueError, KeyError):
         raise damaged(path) from None
+    dataset.update(labels)
+    dataset.encoding["source"] = source
     check_whole(path, dataset.nbytes)
     return dataset
+
+
+def _labels(path: Path, variables: Mapping[str, Any]) -> dict[str, Any]:
+    """The strings that are scalars or axes, read through a handle that HDF5 shares with no other.
+
+    Reading them through netCDF4 while the file is also open elsewhere in the process, as in a notebook, makes HDF5
+    crash when the file is next opened (https://github.com/Unidata/netcdf-c/issues/2510).
+    """
+    found = {name: each for name, each in variables.items() if each.dtype is str and each.dimensions in ((), (name,))}
+    if not found:
+        return {}
+    import h5py
+
+    with path.open("rb") as stream, h5py.File(stream) as file:
+        words = {name: np.array(file[name].asstr("utf-8", "replace")[()], str) for name in found}
+    return {name: (each.dimensions, words[name], each.__dict__) for name, each in found.items()}
 
 
 def unpacked(dataset: xr.Dataset) -> xr.Dataset:

@@ -47,7 +47,8 @@ def flatten(raw: xr.Dataset, name: str, options: TableOptions) -> Table:
         columns = {}
         for key, variable in dataset.variables.items():
             layout = cf.attribute(variable, "sample_dimension", "instance_dimension")
-            if layout or (variable.dims == (key,) and key != instance and key not in (time, lon, lat)):
+            is_id = cf.attribute(variable, "cf_role") == "trajectory_id"
+            if layout or (variable.dims == (key,) and not is_id and key not in (instance, time, lon, lat)):
                 continue
             variable = variable.squeeze([dim for dim, size in variable.sizes.items() if size == 1 and dim not in sizes])
             if key in instants:
