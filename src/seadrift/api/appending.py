@@ -82,7 +82,7 @@ def _joined(stored: Tracks, new: Tracks) -> Tracks:
             for part in (part for part in parts if name in part and part[name].dtype.kind in "iu"):
                 if (np.abs(part[name].astype(float)) >= 2**53).any():  # among floats these would be rounded
                     part[name] = cells.texts(pd.Series(part[name]))
-    return gather([Rows(part, {}, {}, []) for part in parts])
+    return gather([Rows(part) for part in parts])
 
 
 def _repeats(merged: Tracks, compared: list[str]) -> NDArray[np.bool_]:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seadrift.api.convert import FORMATS, write_tracks
 from seadrift.coast.areas import box_of
 from seadrift.errors import SeadriftError
 from seadrift.fields import Forcing
@@ -15,6 +14,7 @@ from seadrift.geo import Box, wrap_lon
 from seadrift.io.output import PathLike, check_outputs, provenance, staged
 from seadrift.io.shapes import ShapeSource, file_of, read_area
 from seadrift.io.tabular.table import counted
+from seadrift.io.writers.tracks import TRACK_FORMATS, save_tracks
 from seadrift.sources import cache
 from seadrift.sources.catalogue import SOURCES, source_named
 from seadrift.sources.connection import Connection
@@ -55,7 +55,7 @@ def fetch(
     ids, wmo, quantities, depths = _words(ids), _words(wmo), _words(quantities), np.ravel(depths).tolist()
     is_grid = isinstance(chosen, GridSource)
     inputs = [] if area is None or not file_of(area) else [file_of(area)]
-    paths = check_outputs(outputs, (".nc",) if is_grid else FORMATS, inputs)
+    paths = check_outputs(outputs, (".nc",) if is_grid else TRACK_FORMATS, inputs)
     unsuited = {"--id": ids, "--wmo": wmo} if is_grid else {"--quantity": quantities, "--depth": depths}
     if option := next((option for option, given in unsuited.items() if given), None):
         raise SeadriftError(f"The source {chosen.name} gives {'grids' if is_grid else 'tracks'}; leave out {option}.")
@@ -71,7 +71,7 @@ def fetch(
     if isinstance(chosen, FixSource):
         connection = Connection(chosen, url)
         tracks = _tracks(chosen, connection, TrackOrder(first, last, box, ids, wmo, refresh))
-        write_tracks(tracks, paths, _record(connection, asked))
+        save_tracks(tracks, paths, _record(connection, asked))
         return tracks
     if box is None:
         raise SeadriftError(f"Say where to fetch {chosen.name}; give --area WEST,SOUTH,EAST,NORTH.")

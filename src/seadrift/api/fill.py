@@ -6,10 +6,11 @@ from typing import Unpack
 import numpy as np
 
 from seadrift.errors import SeadriftError
-from seadrift.io.output import PathLike, check_outputs, provenance, staged
-from seadrift.io.tables import TABLE_FORMATS, write_table
+from seadrift.io.output import PathLike, check_outputs, provenance
+from seadrift.io.tables import TABLE_FORMATS
 from seadrift.io.tabular.table import TableOptions, counted
 from seadrift.io.tracks import Rows, TrackSource, columns_of, gather, read_tracks
+from seadrift.io.writers.tracks import save_tracks
 from seadrift.packing import DECIMALS
 from seadrift.packing.gaps import Fixes, estimate, missed_times
 from seadrift.times import DAY, HOUR, DurationLike, from_seconds, parse_duration, to_seconds
@@ -34,9 +35,7 @@ def fill_gaps(
     if taken := [name for name in _ADDED if name in tracks.columns]:
         raise SeadriftError(f"The tracks already have a column {taken[0]!r}; fill the original ones, or rename it.")
     filled = _filled(tracks, limit)
-    with staged(paths) as drafts:
-        for draft in drafts:
-            write_table(filled.to_pandas(), draft, provenance(tracks.sources, longest_hours=limit / HOUR))
+    save_tracks(filled, paths, provenance(tracks.sources, longest_hours=limit / HOUR))
     return filled
 
 
@@ -70,5 +69,5 @@ def _filled(tracks: Tracks, limit: float) -> Tracks:
         notes.append(f"Left {counted(holes, 'hole')} of over {limit / HOUR:g} hours unfilled.")
     if untested := int(np.isnan(metres[:, 0]).sum()):
         notes.append(f"There are too few fixes to measure the error of {counted(untested, 'estimate')}.")
-    filled = gather([Rows(part, {}, {}, []) for part in (old, new) if part is old or len(times)])
+    filled = gather([Rows(part) for part in (old, new) if part is old or len(times)])
     return replace(filled, sources=tracks.sources, notes=(*tracks.notes, *notes))

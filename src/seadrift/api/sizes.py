@@ -1,9 +1,11 @@
 """`compare_sizes`: an archive beside CSV, gzip, and the anomaly paper's deltas with gzip."""
 
 import gzip
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Unpack
 
+import numpy as np
 import pandas as pd
 
 from seadrift.io.tabular.table import TableOptions
@@ -28,18 +30,36 @@ def compare_sizes(
     chunks = list(encode_tracks(fixes, decimals))
     whole = len(to_file(Directory(decimals, parity, {}, {}), chunks))
     own = pd.DataFrame([chunk.entry for chunk in chunks]).groupby("id")["size"].sum()
+    total = own.sum()
 
     table = fixes.to_pandas()
+    codes, times = pd.factorize(table["time"])
+    table["time"] = times.astype(str).to_numpy(object)[codes]
     deltas = table.assign(**table.groupby("id")[["lon", "lat"]].diff().fillna(table[["lon", "lat"]]).round(decimals))
-    rows = [(FLEET, *_as_text(table, deltas), whole)]
-    for k, name in enumerate(fixes.ids):
-        if name in own:
-            share = round(own[name] * whole / own.sum())
-            rows.append((name, *_as_text(table[fixes.rows(k)], deltas[fixes.rows(k)]), share))
-    sizes = pd.DataFrame(rows, columns=["id", "rows", "csv", "gzip", "delta_gzip", "sdpack"])
+    present = np.flatnonzero(rows := np.diff(fixes.offsets))
+    ids, parts = fixes.ids[present], [fixes.rows(k) for k in present]
+    with ThreadPoolExecutor() as pool:  # gzip frees the interpreter to write the next text
+        plain, of_deltas = [pool.map(_plain_and_gzipped, _as_csv(each, parts)) for each in (table, deltas)]
+        (csv, gzipped), (_, delta_gzip) = np.transpose(list(plain)), np.transpose(list(of_deltas))
+    sizes = pd.DataFrame(
+        {
+            "id": [FLEET, *ids],
+            "rows": [len(table), *rows[present]],
+            "csv": csv,
+            "gzip": gzipped,
+            "delta_gzip": delta_gzip,
+            "sdpack": [whole, *(round(own[name] * whole / total) for name in ids)],
+        }
+    )
     return sizes.assign(ratio=(sizes["delta_gzip"] / sizes["sdpack"]).round(2))
 
 
-def _as_text(table: pd.DataFrame, deltas: pd.DataFrame) -> tuple[int, int, int, int]:
-    text, delta_text = (each.to_csv(index=False, lineterminator="\n").encode() for each in (table, deltas))
-    return len(table), len(text), len(gzip.compress(text)), len(gzip.compress(delta_text))
+def _as_csv(table: pd.DataFrame, parts: list[slice]) -> list[bytes]:
+    """The whole table's file, then each part's."""
+    header = f"{','.join(table.columns)}\n".encode()
+    bodies = [table[rows].to_csv(header=False, index=False, lineterminator="\n").encode() for rows in parts]
+    return [header + body for body in (b"".join(bodies), *bodies)]
+
+
+def _plain_and_gzipped(text: bytes) -> tuple[int, int]:
+    return len(text), len(gzip.compress(text))

@@ -11,14 +11,14 @@ from seadrift.arrays import Bools
 from seadrift.errors import SeadriftError
 from seadrift.io.output import PathLike, check_outputs, provenance, staged
 from seadrift.io.packed import is_message, open_archive, restore, sole_writer, write_durably
-from seadrift.io.tables import TABLE_FORMATS, write_table
 from seadrift.io.tabular.table import counted
+from seadrift.io.writers.tracks import TRACK_FORMATS, write_tracks
 from seadrift.packing.archive import to_file
 from seadrift.packing.messages import decode_message
 from seadrift.packing.restored import Restored
 from seadrift.tracks import Tracks
 
-FORMATS = (*TABLE_FORMATS, ".nc", ".png")
+FORMATS = (*TRACK_FORMATS, ".png")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,12 +64,8 @@ class Unpacked:
             from seadrift.plot import recovery
 
             recovery.write(self._restored, path, record)
-        elif path.suffix.lower() == ".nc":
-            from seadrift.io.writers.trajectories import write_ragged
-
-            write_ragged(self._restored.rows, path, record)
         else:
-            write_table(self.to_pandas(), path, record)
+            write_tracks(self._restored.rows, path, record)
 
     def __repr__(self) -> str:
         rows = self._restored.rows

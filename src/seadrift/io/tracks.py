@@ -92,9 +92,9 @@ def read_file(file: Input, options: TableOptions, every_row: bool) -> Rows:
         restored = restore(file.path).whole()
         usable = restored.usable()
         if every_row:
-            return Rows(columns_of(restored.rows), {}, {}, list(usable.notes[: bool(restored.damage)]))
+            return Rows(columns_of(restored.rows), notes=list(usable.notes[: bool(restored.damage)]))
         columns = columns_of(usable)
-        return Rows(columns, {}, {}, [*usable.notes, *blank_fill_values(columns, file.name)])
+        return Rows(columns, notes=[*usable.notes, *blank_fill_values(columns, file.name)])
     table = open_table(file, options)
     if not file.named and "lead_hours" in table.frame:
         raise NotTracks(f"{file.name} is a forecast, not fixes; to read it all the same, give it by name.")

@@ -68,7 +68,7 @@ class FixSource(Source, ABC):
 
 def joined(parts: Sequence[Tracks], notes: Sequence[str] = ()) -> Tracks:
     """Without the tracks that are empty, or rows that came twice."""
-    rows = [Rows(columns_of(part), {}, {}, []) for part in parts if len(part.time)]
+    rows = [Rows(columns_of(part)) for part in parts if len(part.time)]
     nothing = Tracks.from_rows(np.empty(0, object), np.empty(0, "datetime64[us]"), np.empty(0), np.empty(0))
     whole = gather(rows) if rows else nothing
     whole = whole.where(~whole.repeated) if rows else whole

@@ -1,6 +1,6 @@
 """From a `Table` to rows of `id, time, lon, lat, …`, with a note on whatever is left out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -27,9 +27,9 @@ class Rows:
     """One source's rows, `id, time, lon, lat, …`, and how they were understood."""
 
     columns: dict[str, NDArray[Any]]
-    used: dict[str, list[str]]
-    units: dict[str, str]
-    notes: list[str]
+    used: dict[str, list[str]] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
 
 def rows_of(table: Table, default_id: str, every_row: bool) -> Rows:

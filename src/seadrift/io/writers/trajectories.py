@@ -2,17 +2,20 @@
 
 import json
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import netCDF4
 import numpy as np
 import pandas as pd
-import xarray as xr
 from numpy.typing import NDArray
 
 from seadrift.io.tabular.names import FORCING_COLUMNS
+from seadrift.times import to_seconds
 from seadrift.tracks import Tracks
+
+_SECONDS = {"units": "seconds since 1970-01-01", "calendar": "proleptic_gregorian"}
 
 
 def write_ragged(tracks: Tracks, path: Path, provenance: Mapping[str, Any]) -> None:
@@ -53,12 +56,29 @@ def _write(
             attributes |= {"flag_values": np.arange(len(values.categories), dtype="int8"), "flag_meanings": meanings}
             values = values.codes
         variables[key] = ("obs", values, attributes)
-    about = {"Conventions": "CF-1.11", "featureType": "trajectory", "seadrift": json.dumps(provenance)}
-    dataset = xr.Dataset(variables, coordinates, about)
-    encoding: dict[Hashable, dict[str, Any]] = {}
-    for name, variable in dataset.variables.items():
-        if variable.dtype.kind == "M":
-            encoding[name] = {"units": "seconds since 1970-01-01", "dtype": "float64", "_FillValue": None, "zlib": True}
-        elif variable.dtype.kind in "fiu":
-            encoding[name] = {"zlib": True, "complevel": 1}
-    dataset.to_netcdf(path, engine="netcdf4", encoding=encoding)
+    with netCDF4.Dataset(path, "w") as file:  # xarray would take longer to load than most files take to write
+        file.setncatts({"Conventions": "CF-1.11", "featureType": "trajectory", "seadrift": json.dumps(provenance)})
+        file.setncattr("coordinates", " ".join(coordinates))  # for any that no variable names
+        file.createDimension("trajectory", len(ids))
+        file.createDimension("obs", len(coordinates["time"][1]))
+        for name, (dim, values, attributes) in variables.items():
+            along = " ".join(sorted(key for key, (its_dim, *_) in coordinates.items() if its_dim == dim))
+            _add(file, name, dim, values, attributes | {"coordinates": along})
+        for name, (dim, values, attributes) in coordinates.items():
+            _add(file, name, dim, values, attributes)
+
+
+def _add(file: netCDF4.Dataset, name: str, dim: str, values: NDArray[Any], attributes: dict[str, Any]) -> None:
+    kind = values.dtype.kind
+    if kind == "M":
+        values, attributes = to_seconds(values), attributes | _SECONDS
+    elif kind == "b":  # NetCDF has no such type, and this is how xarray marks one
+        values, attributes = values.astype("int8"), attributes | {"dtype": "bool"}
+    if kind in "OU":
+        variable: Any = file.createVariable(name, str, (dim,))
+        values = np.where(pd.isna(values), "", values.astype(object))
+    else:
+        blank = np.nan if kind == "f" else None
+        variable = file.createVariable(name, values.dtype, (dim,), "zlib", complevel=1, fill_value=blank)
+    variable.setncatts(attributes)
+    variable[:] = values
