@@ -9,6 +9,7 @@ from made_up_services import Services, drifters
 from made_up_tracks import NOW, grid, hours_of, steady, track
 from made_up_watch import PLAIN, START
 
+import seadrift as sd
 from seadrift import screen
 from seadrift.live import loop
 from seadrift.sources import cache, connection
@@ -218,3 +219,14 @@ def test_a_fix_that_was_doubted_in_a_fast_current_is_believed_once_later_ones_be
     table.loc[100, "lat"] += 1
     watch.follow(table, [12])
     assert watch.rows("SELECT faults FROM fleet") == [(1,)]
+
+
+def test_only_a_replay_with_forcing_is_a_hindcast(watch):
+    watch.config.write_text(PLAIN + '[forcing]\ncurrents = "sea"')
+    write_field(grid(steady(0.2), (-48, 80)), "current", watch.folder / "draft.nc")
+    watch.put("sea/currents.nc", (watch.folder / "draft.nc").read_bytes())
+    watch.follow(track(steady(0.2)), [0])
+    sd.watch(watch.config, replay=(NOW, NOW))
+    live, replayed = (pd.read_csv(folder / "forecast.csv") for folder in (watch.output, watch.output / "replay"))
+    assert set(live.status) == {"drifting"} and set(replayed.status) == {"drifting; hindcast"}
+    assert live.lon.equals(replayed.lon) and "from currents" in watch.log

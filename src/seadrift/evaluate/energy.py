@@ -20,7 +20,7 @@ _RIM = np.exp(1j * np.pi * (np.arange(16) + 0.5) / 16)
 def energy_score(miss: Vectors, radii: Floats, stretch: Vectors) -> Floats:
     """E|X − truth| − E|X − X′| ÷ 2, for (n,) misses, (n, 2) radii, and `stretch` as in `Motion`."""
     inner, outer = np.maximum(radii, 1e-9).T
-    tail = np.minimum(np.log(outer / inner) / np.log(np.log(10) / np.log(2)), _TAILS[-1])
+    tail = np.minimum(_tail(inner, outer), _TAILS[-1])
     long, miss = np.exp(np.abs(stretch) / 2), miss * np.exp(-0.5j * np.angle(stretch))
     along, across, to_truth = inner * long, inner / long, np.zeros(len(miss))
     for quantile, direction in zip(_QUANTILES, _DIRECTIONS, strict=True):
@@ -31,6 +31,16 @@ def energy_score(miss: Vectors, radii: Floats, stretch: Vectors) -> Floats:
     # Before the stretch, X − X′ has no preferred direction, so the stretch only scales its mean length.
     stretched = np.hypot(along[:, None] * _RIM.real, across[:, None] * _RIM.imag).mean(axis=1)
     return to_truth / _POINTS - stretched * np.interp(tail, _TAILS, _mean_gaps()) / 2
+
+
+def spiral(inner: Floats, outer: Floats) -> Vectors:
+    """(points, n): equally likely places in circular regions with these 50% and 90% radii, from the centre outward."""
+    return inner * np.exp(_tail(inner, outer) * _QUANTILES[:, None]) * _DIRECTIONS[:, None]
+
+
+def _tail(inner: Floats, outer: Floats) -> Floats:
+    """The inverse of the Weibull's shape."""
+    return np.log(outer / inner) / np.log(np.log(10) / np.log(2))
 
 
 @cache

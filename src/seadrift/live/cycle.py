@@ -22,6 +22,7 @@ class Cycle:
     store: Store
     now: float
     """Seconds since 1970, on the real clock or a replay's."""
+    replayed: bool = False
 
     @property
     def drafts(self) -> Path:

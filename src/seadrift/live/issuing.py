@@ -3,6 +3,8 @@
 import os
 from dataclasses import replace
 
+import numpy as np
+
 from seadrift.api.forecast import forecast
 from seadrift.fields import Forcing
 from seadrift.io.grids.velocities import OPTION_OF_ROLE
@@ -31,7 +33,7 @@ def issue_forecast(cycle: Cycle, fixes: Tracks, forcing: Forcing) -> Forecast:
         f"{counted(len(made.ids), 'drifter')}, {cycle.config.hours:g} h ahead, by {model.name} version {version}, "
         f"from {used or 'the tracks alone'}.",
     )
-    return made
+    return made if cycle.replayed else _without_hindcast_stamp(made)
 
 
 def publish(cycle: Cycle, made: Forecast) -> None:
@@ -40,6 +42,12 @@ def publish(cycle: Cycle, made: Forecast) -> None:
         with draft.open("r+b") as file:
             os.fsync(file.fileno())
         draft.replace(cycle.config.output / draft.name)
+
+
+def _without_hindcast_stamp(made: Forecast) -> Forecast:
+    """Forcing that is in hand on the real clock can only be a forecast of the hours ahead."""
+    status = np.strings.replace(made.status.astype(str), "; hindcast", "").astype(object)
+    return replace(made, hindcast=False, status=status)
 
 
 def _forecast(cycle: Cycle, fixes: Tracks, forcing: Forcing, model: Model | str) -> Forecast:

@@ -64,7 +64,7 @@ def watch(
                 f"The replay in {settings.output} has reached {moment(done)}; remove it to start again."
             )
         for now in [each for each in moments if each >= done] if replay else _ticks(store, settings, once):
-            run_cycle(Cycle(settings, store, now), report)
+            run_cycle(Cycle(settings, store, now, replayed=bool(replay)), report)
         return status_of(store, settings.output)
 
 

@@ -8,6 +8,7 @@ import shapely
 from shapely.affinity import translate
 
 from seadrift.coast.areas import inside, polygon_of
+from seadrift.evaluate.energy import spiral
 from seadrift.geo import Box, distance, move
 from seadrift.live.alerts import Finding, review
 from seadrift.live.config import REGION_ALERTS, Region
@@ -16,9 +17,6 @@ from seadrift.prediction import Prediction
 from seadrift.sources.source import moment
 from seadrift.times import HOUR, to_seconds
 
-_PATHS = 233
-_DEPTHS = -np.log2(1 - (np.arange(_PATHS) + 0.5) / _PATHS)  # 1 at the 50% radius, and log₂ 10 at the 90%
-_DIRECTIONS = np.exp(2j * np.pi * np.arange(_PATHS) * 144 / _PATHS)
 _LONGEST_STEP = 500.0  # metres: a path is tested this often, so that it does not step over a small region
 _MOST_STEPS = 1000
 
@@ -69,17 +67,17 @@ def _findings(
 
 def crossing(made: Prediction, track: int, area: shapely.Geometry, is_in: bool) -> Crossing:
     """Among paths that each keep their place in the forecast's regions, spread as the energy score takes them to be."""
-    lon, lat, inner, outer = made.lon[track], made.lat[track], made.radius50_km[track], made.radius90_km[track]
-    radius = 1000 * inner * _DEPTHS[:, None] ** (np.log(outer / inner) / np.log(np.log2(10)))
-    long = np.sqrt(made.elongation[track])
+    lon, lat = made.lon[track], made.lat[track]
+    offsets = 1000 * spiral(made.radius50_km[track], made.radius90_km[track])
+    radius, long = np.abs(offsets), np.sqrt(made.elongation[track])
     reach = polygon_of(Box.around(lon, lat).grown((radius[-1] * long).max()))
     near = shapely.intersects(area.boundary, [translate(reach, turn) for turn in (-360, 0, 360)]).any()
     if not near and inside(area, lon[0], lat[0]) == is_in:
         return Crossing(0.0, np.nan)
 
-    shape = _DIRECTIONS.real[:, None] * long + 1j * _DIRECTIONS.imag[:, None] / long
-    lons, lats = move(lon, lat, radius * shape * np.exp(1j * np.radians(90 - made.bearing[track])))
-    travelled = distance(lon[:-1], lat[:-1], lon[1:], lat[1:]).sum() + radius[_PATHS // 2].max()
+    shape = offsets.real * long + 1j * offsets.imag / long
+    lons, lats = move(lon, lat, shape * np.exp(1j * np.radians(90 - made.bearing[track])))
+    travelled = distance(lon[:-1], lat[:-1], lon[1:], lat[1:]).sum() + radius[len(offsets) // 2].max()
     steps = int(np.clip(travelled / _LONGEST_STEP, len(lon), _MOST_STEPS))
     hours = np.linspace(0, made.lead_hours[-1], steps)
     lons, lats = (
@@ -89,4 +87,4 @@ def crossing(made: Prediction, track: int, area: shapely.Geometry, is_in: bool) 
     crossed = inside(area, lons, lats) != is_in
     first = hours[crossed.argmax(axis=1)[crossed.any(axis=1)]]
     when = to_seconds(made.issued[track]) + np.round(np.median(first) * 6) * HOUR / 6 if len(first) else np.nan
-    return Crossing(len(first) / _PATHS, float(when))
+    return Crossing(len(first) / len(offsets), float(when))
