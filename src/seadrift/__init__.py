@@ -62,6 +62,7 @@ if TYPE_CHECKING:
     from seadrift.results.screening import Screening as Screening
     from seadrift.results.simulation import Simulation as Simulation
     from seadrift.tracks import Tracks as Tracks
+    from seadrift.web.server import serve as serve
 
 _HOMES = {
     "Backtest": "evaluate.result",
@@ -110,6 +111,7 @@ _HOMES = {
     "read_forcing": "io.forcing",
     "read_tracks": "io.tracks",
     "screen": "api.screen",
+    "serve": "web.server",
     "simulate": "api.simulate",
     "to_packets": "api.pack",
     "track_record": "api.track_record",

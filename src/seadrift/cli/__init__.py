@@ -30,6 +30,7 @@ _COMMANDS = (
     "features",
     "fetch",
     "watch",
+    "serve",
     "info",
     "convert",
     "models",

@@ -1,0 +1,1 @@
+"""`serve`: the web map's server, and its JSON API."""

@@ -1,0 +1,61 @@
+"""`Order`: a request for a job."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from seadrift.fields import Forcing
+from seadrift.plot.interactive.scene import Scene
+from seadrift.web.forms import Form, Word
+from seadrift.web.jobs import Answer
+from seadrift.web.site import Site
+
+Writers = dict[str, Callable[[Path], object]]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+
+BYTES_A_FIX = 100
+
+
+@dataclass(frozen=True)
+class Made:
+    stem: str
+    """Of the result's own downloads."""
+    result: Any
+    """It has `FORMATS`, `save`, `scene`, `table` and `provenance`."""
+    nbytes: int
+    notes: Iterable[str]
+    summary: Mapping[str, Any]
+    more_files: Writers
+
+
+class Order(Form):
+    forcing: Annotated[list[Word], Field(max_length=100)] = []  # noqa: RUF012
+
+    @property
+    def datasets(self) -> list[str]:
+        return self.forcing
+
+    def check(self, site: Site) -> None:
+        """Refuse what can be refused without waiting for a turn."""
+
+    @abstractmethod
+    def make(self, site: Site, forcing: Forcing) -> Made: ...
+
+    def answer(self, site: Site) -> Answer:
+        site.refresh()
+        forcing = site.datasets.forcing(self.forcing)
+        made = self.make(site, forcing)
+        scene: Scene = site.stamped(made.result.scene(), site.is_synthetic(self.datasets))
+        notes = [site.wording.plain(note) for note in dict.fromkeys([*forcing.notes, *made.notes])]
+        summary: dict[str, Any] = {"title": scene.title, "subtitle": scene.subtitle, "text": made.result.table()}
+        summary |= {"notes": notes, "provenance": dict(made.result.provenance), **made.summary}
+        files = writers(made.stem, made.result.FORMATS, made.result.save) | {f"{made.stem}.html": scene.write}
+        return Answer(summary, scene.to_json(), files | made.more_files, made.nbytes)
+
+
+def writers(stem: str, formats: Iterable[str], write: Callable[[Path], object]) -> Writers:
+    return {stem + suffix: write for suffix in formats}
