@@ -78,8 +78,9 @@ def _recall(
     rows = np.empty((len(stop), MOST_KEPT), np.int64)
     path = np.zeros(rows.shape, np.complex128)
     for case in range(len(stop)):
-        a, b = first[case], stop[case]
-        a += np.searchsorted(seconds[a:b], seconds[b - 1] - MEMORY)
+        a = b = stop[case]
+        while a > first[case] and seconds[a - 1] >= seconds[b - 1] - MEMORY:
+            a -= 1
         if a > first[case] and seconds[b - 1] - seconds[a] < DAY and seconds[b - 1] - seconds[a - 1] <= 3 * MEMORY:
             a -= 1  # a float's last surfacing but one
         kept = a + judge(seconds[a:b], lon[a:b], lat[a:b], verdicts[a:b])

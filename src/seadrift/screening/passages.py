@@ -18,9 +18,11 @@ _SHORT_RUN = 5  # steps
 def find_passages(seconds: Floats, lon: Floats, lat: Floats, fastest: float, causal: bool) -> Bools:
     """The fixes that were reached aboard. `fastest` is the speed of the fastest current, in m/s."""
     path, quick, aboard = lay_flat(lon, lat), np.zeros(len(lon), np.bool_), np.zeros(len(lon), np.bool_)
+    twice = False
     for i in range(1, len(path)):
         quick[i] = size(path[i] - path[i - 1]) > _UNDER_WAY * fastest * (seconds[i] - seconds[i - 1])
-    if not (quick[1:] & quick[:-1]).any():
+        twice |= quick[i] and quick[i - 1]
+    if not twice:
         return aboard
     scatter, _, poor = measure_scatter(seconds, path, True)
     start, run, proofs, outran, travelled = 0, 1, 0, False, 0.0

@@ -1,5 +1,6 @@
 """Judging positions, track by track: passages first, then the best chain between them, then the strays in it."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -49,21 +50,13 @@ class Limits(NamedTuple):
 def judge_positions(fixes: Tracks, limits: Limits) -> tuple[Ints, Floats]:
     """The reason to flag each fix, or 0, and its strain: over 1 for a verdict, and NaN with too few fixes to tell."""
     reason, strain = np.zeros(len(fixes.time), np.int8), np.zeros(len(fixes.time))
-    _judge_tracks(fixes.offsets, to_seconds(fixes.time), fixes.lon, fixes.lat, limits, reason, strain)
+    seconds = to_seconds(fixes.time)
+    for a, b in pairwise(np.unique(fixes.offsets).tolist()):  # not compiled: Numba optimises all again for each level
+        _judge_track(seconds[a:b], fixes.lon[a:b], fixes.lat[a:b], limits, reason[a:b], strain[a:b])
     return reason, strain
 
 
 @kernel("positions", "stale", "strays", "surges", "flags")
-def _judge_tracks(
-    offsets: Ints, seconds: Floats, lon: Floats, lat: Floats, limits: Limits, reason: Ints, strain: Floats
-) -> None:
-    for track in range(len(offsets) - 1):
-        a, b = offsets[track], offsets[track + 1]
-        if b > a:
-            _judge_track(seconds[a:b], lon[a:b], lat[a:b], limits, reason[a:b], strain[a:b])
-
-
-@routine
 def _judge_track(seconds: Floats, lon: Floats, lat: Floats, limits: Limits, reason: Ints, strain: Floats) -> None:
     fresh = find_fresh(seconds, lon, lat)
     rounding = find_rounding(lon, lat, limits.causal)

@@ -70,5 +70,8 @@ def _speed_limit(seconds: Floats, lon: Floats, lat: Floats) -> float:
         speeds[i] = abs(step_between(lon[i], lat[i], lon[i + 1], lat[i + 1])) / (seconds[i + 1] - seconds[i])
     sustained = 0.0
     for i in range(max(len(speeds) - 4, 1) if len(speeds) else 0):
-        sustained = max(sustained, speeds[i : i + 5].min())
+        slowest = np.inf
+        for speed in speeds[i : i + 5]:
+            slowest = min(slowest, speed)
+        sustained = max(sustained, slowest)
     return min(_SLOWEST_LIMIT + 1.5 * sustained, _FASTEST_LIMIT)

@@ -21,9 +21,9 @@ _M2, _K1 = 2 * np.pi / (12.4206 * HOUR), 2 * np.pi / (23.9345 * HOUR)
 
 # Slow, gusty, inertial, semidiurnal clockwise and anticlockwise, diurnal; in the northern hemisphere.
 _SLOW, _GUSTY, _INERTIAL, _TIDES, _PARTS = 0, 1, 2, 3, 6
-_SPEEDS = np.array([0.18, 0.10, 0.13, 0.025, 0.015, 0.02])
+_POWERS = np.array([0.18, 0.10, 0.13, 0.025, 0.015, 0.02]) ** 2
 _MEMORIES = HOUR * np.array([300.0, 12, 45, 120, 120, 120])
-_FREQUENCIES = np.array([0, 0, 0, -_M2, _M2, -_K1])
+_POLES = -1 / _MEMORIES + 1j * np.array([0, 0, 0, -_M2, _M2, -_K1])
 
 _FIX_ERRORS = np.array([30.0, 120, 400, 1200])
 # Tried in turn, and kept if the track is then likelier: first part, last part + 1, factor on power, on memory.
@@ -86,12 +86,12 @@ def _fit(
     slow = np.zeros(seconds.shape[1], np.complex128)
     for case in range(len(count)):
         t, z, x = seconds[case, : count[case]], path[case, : count[case]], state[case]
-        poles, power = -1 / _MEMORIES + 1j * _FREQUENCIES, _SPEEDS**2
+        poles, power, known = _POLES.copy(), _POWERS.copy(), np.zeros((len(t), _PARTS, 4), np.complex128)
         poles[_INERTIAL] -= 1j * coriolis[case]
 
         best, noise = -np.inf, 0.0
         for error in _FIX_ERRORS:
-            likelihood = _filter(t, z, poles, power, error**2, x, slow)[0]
+            likelihood = _filter(t, z, poles, power, error**2, known, x, slow)[0]
             if likelihood > best:
                 best, noise = likelihood, error**2
         for first, stop, stronger, longer in _TRIALS:
@@ -99,7 +99,7 @@ def _fit(
             for k in range(first, stop):
                 trial_poles[k] = complex(poles[k].real / longer, poles[k].imag)
                 trial_power[k] *= stronger
-            likelihood = _filter(t, z, trial_poles, trial_power, noise, x, slow)[0]
+            likelihood = _filter(t, z, trial_poles, trial_power, noise, known, x, slow)[0]
             if likelihood > best + 1:
                 best, poles, power = likelihood, trial_poles, trial_power
 
@@ -109,7 +109,7 @@ def _fit(
             spun = chosen_poles[case]
             for k in range(_PARTS):
                 spun[k] = complex(-1 / _EDDY_MEMORY, _SPINS[j]) if in_eddy and k == _SLOW else poles[k]
-            likelihood, scale, surprise = _filter(t, z, spun, power, noise, x, slow)
+            likelihood, scale, surprise = _filter(t, z, spun, power, noise, known, x, slow)
             weight = np.exp(0.7 * min(likelihood - best if in_eddy else 1.0, 500.0))
             total, mean_spin = total + weight, mean_spin + weight * spun[_SLOW].imag
             evidence = max(evidence, likelihood - best) if in_eddy else evidence
@@ -133,11 +133,12 @@ def _fit(
 
 @routine
 def _filter(
-    t: Floats, z: Vectors, poles: Vectors, power: Floats, noise: float, x: Vectors, slow: Vectors
+    t: Floats, z: Vectors, poles: Vectors, power: Floats, noise: float, known: Vectors, x: Vectors, slow: Vectors
 ) -> tuple[float, float, float]:
     """Leave the last state in `x` and each slow + gusty velocity in `slow`.
 
     Returns the log likelihood, the recent factor on all variances, and the last fix's squared error over its variance.
+    `known` keeps each step's pole and transition for the next trial, which changes few of them.
     """
     velocities = np.zeros((_PARTS, _PARTS), np.complex128)  # covariances: of the velocities,
     crossed = np.zeros(_PARTS, np.complex128)  # of each with position,
@@ -151,10 +152,12 @@ def _filter(
         if t[i] - t[i - 1] != interval:
             interval, wander = t[i] - t[i - 1], 0.0
             for k in range(_PARTS):
-                fade[k] = np.exp(poles[k] * interval)
-                travel[k] = (fade[k] - 1) / poles[k]
+                if known[i, k, 0] != poles[k]:
+                    known[i, k, 0] = poles[k]
+                    known[i, k, 1], known[i, k, 2], known[i, k, 3] = _transition(poles[k], interval)
+                fade[k], travel[k] = known[i, k, 1], known[i, k, 2]
                 shake[k] = power[k] * (travel[k] - fade[k] * travel[k].conjugate())
-                wander += power[k] * (2 * ((travel[k] - interval) / poles[k]).real - _squared(travel[k]))
+                wander += power[k] * known[i, k, 3].real
         position += wander
         for k in range(_PARTS):
             carried = 0j
@@ -184,6 +187,14 @@ def _filter(
         position *= 1 - position * trust
         slow[i] = x[_SLOW] + x[_GUSTY]
     return likelihood, scale, surprise
+
+
+@routine
+def _transition(pole: complex, interval: float) -> tuple[complex, complex, float]:
+    """What is left of a unit velocity, how far it has carried, and the variance that unit power adds to position."""
+    fade = np.exp(pole * interval)
+    travel = (fade - 1) / pole
+    return fade, travel, 2 * ((travel - interval) / pole).real - _squared(travel)
 
 
 @routine
