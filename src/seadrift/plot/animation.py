@@ -1,6 +1,5 @@
-"""A simulation as an animated GIF. The page is drawn once, and each frame adds only what moves."""
+"""A simulation as an animated GIF."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,7 @@ from seadrift.io.writers.forecast_text import clock
 from seadrift.plot import run_map
 from seadrift.plot.arrows import Arrows, arrow_line
 from seadrift.plot.chart import Chart, add_locator
-from seadrift.plot.gif import Pixels, write_gif
+from seadrift.plot.gif import write_gif
 from seadrift.plot.page import BLUE, FAINT, INK, Page, headed_page
 from seadrift.times import HOUR, from_seconds
 
@@ -30,7 +29,7 @@ Layer = Callable[[int], list[Artist]]
 """Moves its artists to a frame, and returns them."""
 
 _DPI = 90
-_SECONDS, _SLOWEST_FRAME, _PAUSE = 8.0, 0.4, 2.0
+_SECONDS, _SLOWEST_FRAME = 8.0, 0.4
 _TRAILS, _TRAIL_FRAMES = 60, 8
 _ARROW = "#6f9bb8"
 _FIELD_NAMES = {"current": "Current", "wind": "Wind", "stokes": "Stokes drift"}
@@ -53,23 +52,13 @@ def animate(outcome: Outcome, sample: Sample, path: Path) -> None:
         run_map.note_caveats(sheet, outcome)
         add_locator(sheet, [chart])
 
-        canvas: Any = sheet.figure.canvas
-        for artist in (artist for layer in layers for artist in layer(0)):
+        def moving(frame: int) -> list[Artist]:
+            return [artist for layer in layers for artist in layer(frame)]
+
+        for artist in moving(0):
             artist.set_visible(False)
-        canvas.draw()
-        background, renderer = canvas.copy_from_bbox(sheet.figure.bbox), canvas.get_renderer()
-
-        def render(frame: int) -> Pixels:
-            canvas.restore_region(background)
-            for artist in (artist for layer in layers for artist in layer(frame)):
-                artist.set_visible(True)
-                artist.draw(renderer)
-            return np.array(canvas.buffer_rgba())
-
-        each = 10 * round(100 * min(_SECONDS / frames, _SLOWEST_FRAME))
-        milliseconds = [each] * (frames - 1) + [int(1e3 * _PAUSE)]
-        typical = [render(frames // 3), render(frames - 1)]
-        write_gif(map(render, range(frames)), typical, milliseconds, path, json.dumps(dict(outcome.provenance)))
+        milliseconds = 10 * round(100 * min(_SECONDS / frames, _SLOWEST_FRAME))
+        write_gif(sheet.figure, moving, frames, frames // 3, milliseconds, path, outcome.provenance)
 
 
 def _clock(sheet: Page, seconds: Floats) -> Layer:

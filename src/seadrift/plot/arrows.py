@@ -6,7 +6,6 @@ from seadrift.arrays import Floats, Vectors
 from seadrift.coast import on_land
 from seadrift.engine import sample
 from seadrift.engine.scenario import Scenario
-from seadrift.geo import move
 from seadrift.plot.view import View
 
 _ACROSS = 26
@@ -26,14 +25,13 @@ class Arrows:
         lon, lat = view.locate(points)
         wet = ~(scenario.coastline.on_land if scenario.coastline else on_land)(lon, lat)
         self._points, lon, lat = points[wet], lon[wet], lat[wet]
-        east = 1 if view.flat else view.project(*move(lon, lat, 1.0)) - self._points
         velocity = sample(field, lon, lat, seconds[:, None], current=self.role == "current")
         holes = np.isnan(velocity)
         if self.role == "current" and holes.any():
             velocity = sample(field, lon, lat, seconds[:, None], bridge=scenario.bridge)
         self.bridged = holes & np.isfinite(velocity)
         """On (time, arrow)."""
-        velocity = velocity * east / np.abs(east)
+        velocity = velocity * view.east(lon, lat)
         speeds = np.abs(velocity[np.isfinite(velocity)])
         brisk = max(float(np.percentile(speeds, 95)) if len(speeds) else 0, _ROUND_SPEEDS[0])
         self.key_speed = float(_ROUND_SPEEDS[brisk >= _ROUND_SPEEDS][-1])

@@ -39,7 +39,8 @@ class Chart:
         right, top = self.view.corner.real, self.view.corner.imag
         axes.set(xlim=(-right, right), ylim=(-top, top), aspect="equal", xticks=[], yticks=[])
         axes.apply_aspect()
-        self._point = 2 * right / axes.bbox.width * axes.figure.dpi / 72  # metres in a printer's point
+        self.point = 2 * right / axes.bbox.width * axes.figure.dpi / 72
+        """The metres in a printer's point."""
         self._taken: list[Vectors] = []
         self._draw_land(coastline)
 
@@ -79,10 +80,10 @@ class Chart:
     def label(self, lon: float, lat: float, text: str, size: float = 8.5, **font: Any) -> None:
         """Write beside a point, on the side that hides least of what is there."""
         anchor = self.view.project(wrap_lon(lon, self.view.lon), lat)
-        half = self._point * size * complex(0.34 * len(text) + 0.2, 0.65)
+        half = self.point * size * complex(0.34 * len(text) + 0.2, 0.65)
         sides = np.exp(2j * np.pi * np.array([0, 8, 4, 12, 2, 6, 10, 14, 1, 7, 9, 15, 3, 5, 11, 13]) / 16)
         reach = sides / np.maximum(np.abs(sides.real), np.abs(sides.imag))
-        centres = anchor + 6 * self._point * sides + reach.real * half.real + 1j * reach.imag * half.imag
+        centres = anchor + 6 * self.point * sides + reach.real * half.real + 1j * reach.imag * half.imag
         apart = np.concatenate(self._taken)[:, None] - centres
         hidden = ((np.abs(apart.real) < half.real) & (np.abs(apart.imag) < half.imag)).sum(axis=0)
         fits = self.view.holds(centres + half) & self.view.holds(centres - half)
@@ -115,10 +116,10 @@ class Chart:
         self._taken.append(centre + np.add.outer(grid * half.real, 1j * grid * half.imag).ravel())
 
     def _draw_land(self, coastline: "Coastline | None") -> None:
-        point = self._point / SHORTEST_DEGREE
+        point = self.point / SHORTEST_DEGREE
         rings = shore_rings(self.view.box(1.1), 0.35 * point, coastline, least_lake=8 * point)
         land = _compound([self.view.project(*ring.T) for ring in rings])
-        fine = min(1.0, max(0.45, (400 / self._point) ** 0.25))  # thinner lines on smaller scales
+        fine = min(1.0, max(0.45, (400 / self.point) ** 0.25))  # thinner lines on smaller scales
         # The fill goes over the strokes, which hides the seams of the land along the dateline.
         for colour, width, alpha, order in ((SHALLOWS, 4, 0.4, 1), (SHORE, 1.2, 1.0, _LAND)):
             style = {"ec": colour, "lw": width * fine, "alpha": alpha, "zorder": order, "joinstyle": "round"}
@@ -131,13 +132,13 @@ class Chart:
         longest = self.view.corner.real / 2
         decade = 10 ** np.floor(np.log10(longest))
         length = decade * max(digit for digit in (1, 2, 5) if digit * decade <= longest)
-        start = -self.view.corner + self._point * (12 + 11j)
+        start = -self.view.corner + self.point * (12 + 11j)
         for k, colour in enumerate([INK, "white"] * 2):
             corner = (start.real + k * length / 4, start.imag)
-            block = Rectangle(corner, length / 4, 3 * self._point, fc=colour, ec=INK, lw=0.6, zorder=_OVER_LAND + 2)
+            block = Rectangle(corner, length / 4, 3 * self.point, fc=colour, ec=INK, lw=0.6, zorder=_OVER_LAND + 2)
             self.axes.add_artist(block)
-        self._write(start + 6j * self._point, f"{length / 1e3:,g} km", size=8)
-        self._reserve(start + length / 2 + 6j * self._point, length / 2 + 8j * self._point)
+        self._write(start + 6j * self.point, f"{length / 1e3:,g} km", size=8)
+        self._reserve(start + length / 2 + 6j * self.point, length / 2 + 8j * self.point)
 
 
 def add_locator(sheet: Page, charts: Sequence[Chart]) -> None:

@@ -1,6 +1,5 @@
 """A forecast of currents as maps: arrows over the speed, at a few times or as an animation."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,22 +14,24 @@ from matplotlib.lines import Line2D
 from seadrift.currents.layouts import lead_hours
 from seadrift.currents.prediction import ORIGINS, CurrentPrediction
 from seadrift.currents.site import Site
-from seadrift.geo import move, wrap_lon
+from seadrift.geo import wrap_lon
 from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.plot.arrows import arrow_line
 from seadrift.plot.chart import Chart, add_locator
-from seadrift.plot.gif import Pixels, write_gif
+from seadrift.plot.gif import write_gif
 from seadrift.plot.page import INK, RED, Page, headed_page, page
+
+HINDCAST_NOTE = "uses wind from after the issue time"
 
 _PANELS, _MOST_FRAMES, _DPI = 4, 120, 90
 _POINTS_APART = 17  # between arrows, in printer's points
-_FRAME, _PAUSE = 300, 2000
+_FRAME = 300  # milliseconds
 
 
 def draw(forecast: CurrentPrediction, path: Path) -> None:
     """The issue time, and three leads."""
     times = np.unique(np.linspace(forecast.shown - 1, len(forecast.mean) - 1, _PANELS).round().astype(int))
-    with page(path, *_headings(forecast), forecast.provenance) as sheet:
+    with page(path, *headings(forecast), forecast.provenance) as sheet:
         shading = _key(sheet, forecast)
         maps = [_map(axes, forecast, shading) for axes in sheet.panels(len(times))]
         for (_, show), time in zip(maps, times, strict=True):
@@ -40,25 +41,13 @@ def draw(forecast: CurrentPrediction, path: Path) -> None:
 
 def animate(forecast: CurrentPrediction, path: Path) -> None:
     times = np.unique(np.linspace(0, len(forecast.mean) - 1, _MOST_FRAMES).round().astype(int))
-    with headed_page(*_headings(forecast), dpi=_DPI) as sheet:
+    with headed_page(*headings(forecast), dpi=_DPI) as sheet:
         chart, show = _map(sheet.panels(1)[0], forecast, _key(sheet, forecast))
         add_locator(sheet, [chart])
-        canvas: Any = sheet.figure.canvas
-        canvas.draw()
-        background = canvas.copy_from_bbox(sheet.figure.bbox)
-
-        def render(time: int) -> Pixels:
-            canvas.restore_region(background)
-            for artist in show(time):
-                artist.draw(canvas.get_renderer())
-            return np.array(canvas.buffer_rgba())
-
-        milliseconds = [_FRAME] * (len(times) - 1) + [_PAUSE]
-        typical = [render(times[0]), render(times[-1])]
-        write_gif(map(render, times), typical, milliseconds, path, json.dumps(dict(forecast.provenance)))
+        write_gif(sheet.figure, lambda frame: show(times[frame]), len(times), 0, _FRAME, path, forecast.provenance)
 
 
-def _headings(forecast: CurrentPrediction) -> tuple[str, str]:
+def headings(forecast: CurrentPrediction) -> tuple[str, str]:
     subtitle = f"Issued {clock(forecast.issued)} UTC, {lead_hours(forecast)[-1]:g} h ahead"
     return (
         f"Current {'hindcast' if forecast.hindcast else 'forecast'}",
@@ -68,7 +57,7 @@ def _headings(forecast: CurrentPrediction) -> tuple[str, str]:
 
 def _key(sheet: Page, forecast: CurrentPrediction) -> ScalarMappable:
     if forecast.hindcast:
-        sheet.stamp("hindcast", "uses wind from after the issue time")
+        sheet.stamp("hindcast", HINDCAST_NOTE)
     fastest = max(float(np.nanpercentile(np.abs(forecast.mean.values), 99)), 0.01)
     shading = ScalarMappable(Normalize(0, 1.2 * fastest), "YlOrBr")
     sheet.note("Speed, m/s")
@@ -93,13 +82,11 @@ def _map(
     chart.add_graticule_and_scale()
     view, values, filled = chart.view, mean.values[:, water], forecast.origin[:, water] == ORIGINS.index("filled")
     points = view.project(lon := wrap_lon(lon, view.lon), lat)
-    east = np.ones(len(points)) if view.flat else view.project(*move(lon, lat, 1.0)) - points
-    per_point = 2 * view.corner.real / axes.bbox.width * axes.figure.dpi / 72
-    spacing = _POINTS_APART * per_point
+    spacing = _POINTS_APART * chart.point
     squares = np.round(points / spacing)
     central = np.argsort(np.abs(points / spacing - squares))
     some = central[np.unique(squares[central], return_index=True)[1]]
-    scale = 1.4 * spacing / float(shading.get_clim()[1]) * (east / np.abs(east))[some]
+    scale = 1.4 * spacing / float(shading.get_clim()[1]) * view.east(lon[some], lat[some])
 
     shade: Any
     if min(mean.shape) > 1:

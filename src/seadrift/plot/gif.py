@@ -1,37 +1,62 @@
-"""Writing frames as a GIF with one palette, in which each frame holds only the pixels that changed."""
+"""Animating a figure as a GIF with one palette, in which each frame holds only the pixels that changed."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image
-from scipy.spatial import KDTree
+from pykdtree.kdtree import KDTree
 
 Pixels = NDArray[np.uint8]
 """RGBA on (row, column, 4)."""
 
 _UNCHANGED = 0
+_PAUSE = 2000  # milliseconds, on the last frame
 _COMMONEST = 31  # colours that are kept exactly
 
 
 def write_gif(
-    frames: Iterable[Pixels], typical: list[Pixels], milliseconds: list[int], path: Path, comment: str
+    figure: Figure,
+    moving: Callable[[int], Iterable[Artist]],
+    frames: int,
+    typical: int,
+    milliseconds: int,
+    path: Path,
+    provenance: Mapping[str, Any],
 ) -> None:
-    """The palette is chosen from the `typical` frames."""
-    palette = _palette(np.concatenate([_packed(frame).ravel()[::3] for frame in typical]))
-    images = _changes(frames, palette)
+    """The figure is drawn once, and each frame adds the artists that `moving` has moved to it.
+
+    The palette is chosen from the `typical` frame and the last.
+    """
+    canvas: Any = figure.canvas
+    canvas.draw()
+    background, renderer = canvas.copy_from_bbox(figure.bbox), canvas.get_renderer()
+
+    def render(frame: int) -> Pixels:
+        canvas.restore_region(background)
+        for artist in moving(frame):
+            artist.set_visible(True)
+            artist.draw(renderer)
+        return np.array(canvas.buffer_rgba())
+
+    palette = _palette(np.concatenate([_packed(render(frame)).ravel()[::3] for frame in (typical, frames - 1)]))
+    images = _changes(map(render, range(frames)), palette)
     next(images).save(
         path,
         "GIF",
         save_all=True,
         append_images=images,
-        duration=milliseconds,
+        duration=[milliseconds] * (frames - 1) + [_PAUSE],
         loop=0,
         transparency=_UNCHANGED,
         disposal=1,
         optimize=False,
-        comment=comment,
+        comment=json.dumps(dict(provenance)),
     )
 
 
@@ -51,13 +76,13 @@ def _palette(pixels: NDArray[np.uint32]) -> Pixels:
 
 
 def _changes(frames: Iterable[Pixels], palette: Pixels) -> Iterator[Image.Image]:
-    nearest, codes = KDTree(palette), np.zeros(1 << 24, np.uint8)
+    nearest, codes = KDTree(palette.astype(float)), np.zeros(1 << 24, np.uint8)
     before: NDArray[np.uint32] | int = 1 << 24
     for frame in map(_packed, frames):
         changed = np.flatnonzero(frame != before)
         colours = frame.ravel()[changed]
         new = np.unique(colours[codes[colours] == 0])
-        codes[new] = 1 + nearest.query(_unpacked(new))[1]
+        codes[new] = 1 + nearest.query(_unpacked(new).astype(float))[1]
         coded, before = np.full(frame.shape, _UNCHANGED, np.uint8), frame
         coded.ravel()[changed] = codes[colours]
         image = Image.fromarray(coded)

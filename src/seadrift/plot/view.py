@@ -58,6 +58,13 @@ class View:
             return self.lon + points.real / _DEGREE, np.clip(self.lat + points.imag / _DEGREE, -90, 90)
         return move(self.lon, self.lat, points)
 
+    def east(self, lon: Floats, lat: Floats) -> Vectors:
+        """The unit vector that points east at each place."""
+        if self.flat:
+            return np.ones(len(lon), complex)
+        step = self.project(*move(lon, lat, 1.0)) - self.project(lon, lat)
+        return step / np.abs(step)
+
     def holds(self, points: Vectors) -> Bools:
         return (np.abs(points.real) <= self.corner.real) & (np.abs(points.imag) <= self.corner.imag)
 
