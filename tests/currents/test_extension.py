@@ -151,3 +151,12 @@ def test_the_track_record_of_an_extended_forecast_sees_no_later_current():
 
     options["extend"] = sd.train(field(MEASURED[:60]), model="tides")
     assert sd.track_record(track, sd.Forcing(field(MEASURED)), **options).cases.issued.min() == START + 60 * HOUR
+
+
+@pytest.mark.parametrize("gap, noted", [(np.s_[10:70], []), (np.s_[300:372], ["About 30%"])])
+def test_missing_times_are_counted_only_where_the_forecast_rests_on_them(gap, noted):
+    values = np.resize(MEASURED, (400, *MEASURED.shape[1:]))
+    values[gap] = np.nan
+    series = field(values)
+    sea = sd.extend_currents(sd.Forcing(series), series.time[-1] + 6 * HOUR)
+    assert [note.partition(" of ")[0] for note in sea.notes] == noted

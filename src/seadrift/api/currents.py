@@ -2,6 +2,8 @@
 
 from typing import cast
 
+import numpy as np
+
 from seadrift.currents.issuing import past_of
 from seadrift.currents.model import CurrentModel
 from seadrift.currents.series import check_size
@@ -58,6 +60,8 @@ def forecast_currents(
             f"The last observation, at {iso(past.time[-1 - silence])}, is {silence * past.step / HOUR:g} h before the "
             "issue time."
         )
+    if tenths := round(10 * np.mean(~past[: len(past) - silence].observed.any(axis=(1, 2)))):
+        notes.append(f"About {10 * min(tenths, 9)}% of the recent times that the forecast rests on have no currents.")
     if sea.wind and sea.wind.time is not None and not outlook.hindcast:
         notes.append(f"The model {chosen.name} does not use the wind.")
     if has_learned(chosen, past.end, past.ahead(steps)[-1]):
