@@ -1,9 +1,7 @@
 """Simple forecasts of currents, to measure the others against."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -13,10 +11,8 @@ from seadrift.currents.model import Outlook
 from seadrift.currents.series import GAP, Series, mean_observed
 from seadrift.currents.site import Site, at_cells
 from seadrift.fields import Field
+from seadrift.learn.contract import Arrays, Settings
 from seadrift.times import DAY
-
-if TYPE_CHECKING:
-    from seadrift.forecasting.cases import Arrays, Settings
 
 
 class _Fixed:

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, ClassVar, Protocol, Self
 from seadrift.arrays import Floats, Vectors
 from seadrift.currents.series import Series
 from seadrift.fields import Field
+from seadrift.learn.contract import Arrays, Settings
 
 if TYPE_CHECKING:
     import numpy as np
-
-    from seadrift.forecasting.cases import Arrays, Settings
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,7 @@
 """`Site`: the grid and the time step that a model was trained on."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +10,7 @@ from seadrift.arrays import Floats, Ints
 from seadrift.currents.series import Series
 from seadrift.errors import SeadriftError
 from seadrift.geo import Box, wrap_lon
-
-if TYPE_CHECKING:
-    from seadrift.forecasting.cases import Arrays
+from seadrift.learn.contract import Arrays
 
 _SAME_PLACE = 0.1  # of a cell: files round their coordinates differently
 _MOST_BEYOND = 0.2  # of the observations

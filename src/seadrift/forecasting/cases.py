@@ -1,23 +1,18 @@
 """What a forecaster is given, and what it gives back."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Protocol, Self
-
-from numpy.typing import NDArray
+from typing import ClassVar, Protocol, Self
 
 from seadrift.arrays import Bools, Floats, Ints, Texts, Vectors
-from seadrift.errors import SeadriftError
 from seadrift.fields import Forcing
 from seadrift.forecasting.batch import Batch
 from seadrift.forecasting.exposure import Exposure
 from seadrift.forecasting.history import History
+from seadrift.learn.contract import Arrays, Ranges, Settings, untrained
 from seadrift.objects import DriftObject
 from seadrift.tracks import Tracks
 
-Settings = Mapping[str, bool | float]
-Ranges = Mapping[str, tuple[float, float]]
-Arrays = Mapping[str, NDArray[Any]]
+__all__ = ["Arrays", "Cases", "Forecaster", "Outlook", "Ranges", "Settings", "untrained"]
 
 
 @dataclass(frozen=True)
@@ -79,10 +74,3 @@ class Forecaster(Protocol):
 
     def arrays(self) -> Arrays:
         """All that it has learned."""
-
-
-def untrained() -> SeadriftError:
-    return SeadriftError(
-        "This model must be trained first: run `seadrift train TRACKS --model NAME -o my.seadrift`, "
-        "then give --model my.seadrift."
-    )

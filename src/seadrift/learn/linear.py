@@ -1,12 +1,12 @@
 """Linear least squares on any number of rows. Weights are (features, outputs)."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from seadrift.arrays import Floats
+from seadrift.learn.contract import Arrays
 
 _ROWS_AT_ONCE = 4096
 _SLIGHT_RIDGE = 1e-4  # for each row
@@ -45,7 +45,7 @@ def in_parts(rows: Floats) -> Iterator[Floats]:
     return (rows[first : first + _ROWS_AT_ONCE] for first in range(0, len(rows), _ROWS_AT_ONCE))
 
 
-def checked_array(arrays: Mapping[str, NDArray[Any]], name: str, *shape: int) -> Floats:
+def checked_array(arrays: Arrays, name: str, *shape: int) -> Floats:
     """From a model file."""
     array = arrays[name]
     if array.shape != shape or array.dtype.kind != "f" or not (np.abs(array) < np.float64(1e30)).all():

@@ -1,13 +1,13 @@
 """`Scaling`: channels brought to a common size, from training data alone."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seadrift.arrays import Floats
+from seadrift.learn.contract import Arrays
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Scaling:
         return {name: np.stack([self.offset, self.size, self.mean])}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], name: str, channels: int) -> Self:
+    def from_arrays(cls, arrays: Arrays, name: str, channels: int) -> Self:
         stored = arrays[name].astype(float)
         if stored.shape != (3, channels) or not np.isfinite(stored).all() or not (stored[1] > 0).all():
             raise ValueError(f"{name} is no scaling of {channels} channels")

@@ -1,11 +1,11 @@
 """The default detector."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar, Self
 
 from seadrift.errors import SeadriftError
 from seadrift.fields import Forcing
+from seadrift.learn.contract import Ranges
 from seadrift.screening.detector import Arrays, Settings, Verdicts
 from seadrift.tracks import Tracks
 
@@ -17,7 +17,7 @@ class Auto:
     """
 
     DEFAULTS: ClassVar[Settings] = {"causal": False, "fastest_current": 3.5, "jump_speed": 1.543, "least_error": 250.0}
-    RANGES: ClassVar[Mapping[str, tuple[float, float]]] = {
+    RANGES: ClassVar[Ranges] = {
         "fastest_current": (0.5, 50),
         "jump_speed": (0.1, 50),
         "least_error": (1, 1e5),

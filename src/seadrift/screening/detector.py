@@ -1,17 +1,14 @@
 """What a detector is given, and what it gives back."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, Self
-
-from numpy.typing import NDArray
+from typing import ClassVar, Protocol, Self
 
 from seadrift.arrays import Floats, Ints
 from seadrift.fields import Forcing
+from seadrift.learn.contract import Arrays, Settings
 from seadrift.tracks import Tracks
 
-Settings = Mapping[str, bool | float]
-Arrays = Mapping[str, NDArray[Any]]
+__all__ = ["Arrays", "Detector", "Settings", "Verdicts", "score_of"]
 
 
 @dataclass(frozen=True)

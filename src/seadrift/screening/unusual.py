@@ -4,6 +4,7 @@ As in `strays`, a strain over 1 is a verdict.
 """
 
 import numpy as np
+from pykdtree.kdtree import KDTree
 
 from seadrift.arrays import Floats, Ints
 from seadrift.geo import EQUATOR_RADIUS, distance, wrap_lon
@@ -65,12 +66,10 @@ def _against_neighbours(drift: Drift, fixes: Tracks) -> Floats:
     strain = np.zeros(len(drift.track))
     if len(fixes) <= _LEAST_NEIGHBOURS:
         return strain
-    from scipy.spatial import KDTree
-
     lon, lat = np.radians(fixes.lon[drift.first]), np.radians(fixes.lat[drift.first])
     place = EQUATOR_RADIUS * np.c_[np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]
     points = np.c_[place, drift.tick * EQUATOR_RADIUS]
-    found = KDTree(points, balanced_tree=False).query(points, _NEIGHBOURS + 1, distance_upper_bound=_NEAR)[1]
+    found = KDTree(points).query(points, _NEIGHBOURS + 1, distance_upper_bound=_NEAR)[1]
     judged = np.flatnonzero(found[:, _LEAST_NEIGHBOURS] < len(points))
     others = np.append(drift.velocity, complex(np.nan, np.nan))[found[judged]]
     others[found[judged] == judged[:, None]] = complex(np.nan, np.nan)

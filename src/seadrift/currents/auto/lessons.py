@@ -1,19 +1,15 @@
 """`Lessons`: how to correct the filter's own forecast, and how far to trust the result."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
 from seadrift.arrays import Floats, Vectors
 from seadrift.currents.auto.features import feature_count
 from seadrift.currents.auto.motions import Motions
+from seadrift.learn.contract import Arrays
 from seadrift.times import HOUR
-
-if TYPE_CHECKING:
-    from seadrift.forecasting.cases import Arrays
 
 _LONGEST_LIFETIME = 100 * HOUR  # so that a correction fades beyond the leads that it was fitted on
 

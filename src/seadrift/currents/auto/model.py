@@ -1,9 +1,7 @@
 """`Auto`: the default model of currents."""
 
-from __future__ import annotations
-
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -23,10 +21,8 @@ from seadrift.currents.series import Series
 from seadrift.currents.site import Site, at_cells
 from seadrift.fields import Field
 from seadrift.io.tabular.table import counted
+from seadrift.learn.contract import Arrays, Settings
 from seadrift.times import DAY
-
-if TYPE_CHECKING:
-    from seadrift.forecasting.cases import Arrays, Settings
 
 _WITH_WIND = "wind_"
 _OFTEN = 0.2  # a point seen this often in training is forecast even if the recent past lacks it

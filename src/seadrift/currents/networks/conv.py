@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, ClassVar
 
 from seadrift.arrays import Vectors
 from seadrift.currents.networks.network import Network
+from seadrift.learn.contract import Settings
 
 if TYPE_CHECKING:
     from torch import nn
-
-    from seadrift.forecasting.cases import Settings
 
 
 class Conv(Network):

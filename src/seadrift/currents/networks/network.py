@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -18,6 +18,7 @@ from seadrift.errors import SeadriftError
 from seadrift.fields import Field
 from seadrift.learn import schedule
 from seadrift.learn.checkpoint import Checkpoint
+from seadrift.learn.contract import Arrays, Ranges, Settings
 from seadrift.learn.optional import require_torch
 from seadrift.learn.schedule import Schedule, training_summary
 from seadrift.times import DAY, HOUR
@@ -25,7 +26,6 @@ from seadrift.times import DAY, HOUR
 if TYPE_CHECKING:
     from torch import nn
 
-    from seadrift.forecasting.cases import Arrays, Settings
 
 _FIXED = ("window_hours", "horizon_hours", "units", "separate")
 _LEAST_SPEED = 1e-3
@@ -44,7 +44,7 @@ class Network(ABC):
         "validation_blocks": 6,
         **asdict(Schedule()),
     }
-    RANGES: ClassVar[Mapping[str, tuple[float, float]]] = {
+    RANGES: ClassVar[Ranges] = {
         **schedule.RANGES,
         "window_hours": (1, 168),
         "horizon_hours": (1, 168),

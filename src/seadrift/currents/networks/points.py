@@ -15,13 +15,13 @@ from seadrift.currents.networks.network import Network
 from seadrift.currents.networks.windows import as_pairs, flagged
 from seadrift.currents.series import GAP, Series
 from seadrift.errors import SeadriftError
+from seadrift.learn.contract import Arrays, Settings
 from seadrift.learn.schedule import Schedule
 from seadrift.times import DAY
 
 if TYPE_CHECKING:
     from torch import nn
 
-    from seadrift.forecasting.cases import Arrays, Settings
 
 _PAPER = Schedule(100, 0, 64, 1e-3, patience=8, cosine=False, weight_decay=0.0, averaging=False)
 _MOST_SEPARATE = 100  # points, whose networks in the paper's size fill half of the largest model file

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import ClassVar, Self
 
 import numpy as np
+from pykdtree.kdtree import KDTree
 
 from seadrift.arrays import Floats
 from seadrift.fields import Forcing
+from seadrift.learn.contract import Ranges
 from seadrift.screening.detector import Arrays, Settings, Verdicts
 from seadrift.screening.flags import GOOD, UNUSUAL
 from seadrift.screening.paper.states import middle_lon, standardised, states
@@ -23,7 +25,7 @@ class Dbscan:
     """
 
     DEFAULTS: ClassVar[Settings] = {"min_samples": 3, "fleet_scaling": False, "gap_hours": 48.0}
-    RANGES: ClassVar[Mapping[str, tuple[float, float]]] = {"min_samples": (2, 50), "gap_hours": (0.01, 1e6)}
+    RANGES: ClassVar[Ranges] = {"min_samples": (2, 50), "gap_hours": (0.01, 1e6)}
     PRESETS: ClassVar[Mapping[str, Settings]] = {"paper": {"fleet_scaling": True}}
 
     def __init__(self, settings: Settings, arrays: Arrays | None = None) -> None:
@@ -67,8 +69,6 @@ def radii_needed(points: Floats, min_samples: int) -> tuple[Floats, Floats]:
 
     One search for neighbours gives both. Listing every neighbourhood would take quadratic memory on a moored buoy.
     """
-    from scipy.spatial import KDTree
-
     places, place_of, counts = np.unique(points, axis=0, return_inverse=True, return_counts=True)
     copies = np.repeat(np.arange(len(places)), np.minimum(counts, min_samples))  # more only slow the tree
     distances, nearest = KDTree(places[copies]).query(places, min_samples)

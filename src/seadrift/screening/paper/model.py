@@ -10,6 +10,7 @@ import numpy as np
 from seadrift.arrays import Bools, Floats, Ints
 from seadrift.errors import SeadriftError
 from seadrift.fields import Forcing
+from seadrift.learn.contract import Ranges, untrained
 from seadrift.learn.linear import checked_array
 from seadrift.learn.scaling import Scaling
 from seadrift.learn.thresholds import best_threshold
@@ -41,7 +42,7 @@ class Examples:
 class WindowDetector(ABC):
     NEEDS_TRAINING = True
     DEFAULTS: ClassVar[Settings] = {**Dbscan.DEFAULTS, "window": 10, "positions": False, "validation_share": 0.2}
-    RANGES: ClassVar[Mapping[str, tuple[float, float]]] = {
+    RANGES: ClassVar[Ranges] = {
         **Dbscan.RANGES,
         "window": (2, 200),
         "validation_share": (0.01, 0.9),
@@ -72,10 +73,7 @@ class WindowDetector(ABC):
         from scipy.special import expit
 
         if not self._arrays:
-            raise SeadriftError(
-                "This detector must be trained first: run `seadrift train TRACKS --model NAME -o my.seadrift`, "
-                "then give --model my.seadrift."
-            )
+            raise untrained("detector")
         windows = self._windows(fixes)
         excess = windows.least(self.log_odds(windows)) - self.threshold
         return Verdicts(np.where(excess >= 0, UNUSUAL, GOOD), expit(excess))

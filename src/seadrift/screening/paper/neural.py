@@ -10,6 +10,7 @@ import numpy as np
 from seadrift.arrays import Floats, Ints
 from seadrift.learn import schedule
 from seadrift.learn.checkpoint import Checkpoint
+from seadrift.learn.contract import Ranges
 from seadrift.learn.optional import require_torch
 from seadrift.learn.schedule import Schedule
 from seadrift.screening.detector import Arrays, Settings
@@ -32,7 +33,7 @@ class WindowNetwork(WindowDetector):
         "gamma": 1.0,
         "oversample": True,
     }
-    RANGES: ClassVar[Mapping[str, tuple[float, float]]] = {
+    RANGES: ClassVar[Ranges] = {
         **WindowDetector.RANGES,
         **schedule.RANGES,
         "dropout": (0, 0.9),
