@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 import numpy as np
 
 from seadrift.api.objects import ObjectSource, load_object
-from seadrift.api.simulate import CLOUD_DIFFUSIVITY, simulate
+from seadrift.api.simulate import simulate
+from seadrift.cluster import Scheduler, connect
 from seadrift.engine import scenario_checks
 from seadrift.engine.release import Release
 from seadrift.engine.scenario import DEFAULT_HOURS
@@ -16,10 +17,11 @@ from seadrift.fields import Forcing
 from seadrift.io.output import provenance
 from seadrift.io.shapes import file_of
 from seadrift.planning import checks
-from seadrift.planning.candidates import as_release, candidates_of, land_test
+from seadrift.planning.candidates import as_release, candidates_of, land_test, outside
 from seadrift.planning.findings import Findings
 from seadrift.planning.places import Place, read_place, square_km, target_area
 from seadrift.planning.ranking import Members, choose_together, rank
+from seadrift.planning.scorer import DOING, Scorer
 from seadrift.planning.survey import Survey
 from seadrift.planning.sweeping import sites_in
 from seadrift.planning.trials import course_of
@@ -74,6 +76,7 @@ def plan(
     candidates: int = 500,
     members: int = 100,
     object: ObjectSource = None,
+    scheduler: Scheduler = None,
     **motion: Unpack[Motion],
 ) -> Deployment:
     """Rank the points where a release is possible, by following `members` particles from each for `hours`.
@@ -85,15 +88,14 @@ def plan(
 
     `by` is `chance` of reaching the target, `time` afloat in it, or `landing` in it. The default is `chance`, or `time`
     with no `release`. `choose` picks that many points whose drifters together pass within `reach_km` of most of the
-    target. The other options are those of `simulate`.
+    target. A Dask `scheduler` shares the work. The other options are those of `simulate`.
     """
     aim = checks.aim(by or ("time" if release is None else "chance"))
     checks.numbers(hours, candidates, members, choose, reach_km)
     waits, drifter = checks.waits(window, every), load_object(object)
     area, notes = target_area(read_place(target), within_km)
     release = as_release(area if release is None else release)
-    if motion.get("diffusivity") is None:
-        motion["diffusivity"] = CLOUD_DIFFUSIVITY
+    release, cut = outside(area, release) if aim == "chance" and not choose else (release, [])
     checks.size(np.size(release.lon) if release.shape is None else candidates, len(waits), choose)
     probe = replace(release, particles=math.ceil(_PROBES / np.size(release.lon)) + 1)
     late = waits[-1] + (0.0 if (own := release.seconds()) is None else np.ptp(own))
@@ -107,22 +109,19 @@ def plan(
     scenario = run._run.scenario
     points, left_out = candidates_of(release, candidates, scenario)
     checks.size(len(points.lon), len(waits), choose)
-    notes = [*scenario.notes, *notes, *left_out, *checks.target_on_the_grid(area, scenario)]
+    notes = [*scenario.notes, *notes, *cut, *left_out, *checks.target_on_the_grid(area, scenario)]
     if choose and reach_km is None:
         reach_km = float(f"{math.sqrt(square_km(area)) / _REACHES_ACROSS:.1g}")
     sites = sites_in(area, reach_km, land_test(scenario)) if reach_km else None
     course = course_of(scenario, drifter, hours * HOUR, area, sites)
     sets = Members(1, 0, 1) if course.certain else Members.from_first(members)
     survey, total = Survey(course, points, waits), sets.in_all(len(points.lon), len(waits), choose)
-    scenario_checks.size(1, course.seconds / scenario.step, total)
-    with progress("Planning", total) as advance:
-
-        def scorer(batches: list[Any]) -> Any:
-            return (course.score(batch, advance) for batch in batches)
-
-        ranking = choose_together(survey, scorer, aim, sets, choose) if choose else rank(survey, scorer, aim, sets)
-
+    checks.work(total, course.seconds / scenario.step)
     inputs = [*run.inputs, *filter(None, [file_of(target)])]  # type: ignore[arg-type]
+    with connect(scheduler, forcing.sources) as cluster, progress(DOING, total) as advance:
+        scorer = Scorer(survey, cluster, advance)
+        ranking = choose_together(scorer, aim, sets, choose) if choose else rank(scorer, aim, sets)
+
     settings = {name: value for name, value in run.provenance["settings"].items() if name not in _OF_THE_PROBE}
     settings |= {"hours": hours, "by": aim, "candidates": len(points.lon), "members": sets.first}
     settings |= {"target_bounds": list(area.bounds), "release_waits_seconds": waits.tolist()}

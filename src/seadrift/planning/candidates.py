@@ -3,12 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import shapely
 
 from seadrift.arrays import Bools, Floats, Texts
-from seadrift.coast.areas import inside
+from seadrift.coast.areas import in_lap, inside
 from seadrift.engine.land import Land
 from seadrift.engine.release import Release
 from seadrift.engine.release_shapes import LandTest
@@ -18,9 +19,13 @@ from seadrift.fields import ROLES
 from seadrift.geo import wrap_lon
 from seadrift.io.geometry.shape_files import is_shape_file
 from seadrift.io.shapes import file_of
-from seadrift.io.writers.forecast_text import printable
 from seadrift.planning.places import DEGREE_KM, Place, read_place, square_km, widened
+from seadrift.wording import printable
 
+if TYPE_CHECKING:
+    from seadrift.io.tabular.table import TableOptions
+
+_LEAST_OUTSIDE = 0.01
 _MOST_NODES = 2_000_000  # of the grid round an area, of which a thin or scattered one holds few
 _ROUNDS = 6
 _MOST_NAMED = 5
@@ -37,23 +42,39 @@ class Candidates:
     """The width and height in degrees that each stands for, if they are a grid."""
     shape: shapely.Geometry | None = None
     """The area or line that they fill."""
+    named: bool = False
+    """Whether the ids are the user's."""
+
+
+def read_release(source: Place, **options: "Unpack[TableOptions]") -> Release:
+    """A data frame, or a file that holds no shapes, is a table of points."""
+    table: Any = source
+    if hasattr(source, "columns") or (file_of(table) and not is_shape_file(Path(table))):
+        return Release.from_table(table, **options)
+    return replace(Release.from_shape(read_place(source)), source=file_of(table))
 
 
 def as_release(source: "Release | Place") -> Release:
-    """A data frame, or a file that holds no shapes, is a table of points."""
-    if isinstance(source, Release):
-        if source.over is not None:
-            raise SeadriftError("A plan tries each time of release in turn; give a `window`, and leave out `over`.")
-        if not source.radius_km:
-            return source
-        if np.size(source.time) > 1:
-            raise SeadriftError("Points with times of their own cannot have a radius; leave out one or the other.")
-        discs = widened(shapely.multipoints(np.ravel(source.lon), np.ravel(source.lat)), source.radius_km)
-        return replace(Release.polygon(discs, time=source.time), source=source.source)
-    file = file_of(source)  # type: ignore[arg-type]
-    if hasattr(source, "columns") or (file and not is_shape_file(Path(file))):
-        return Release.from_table(source)  # type: ignore[arg-type]
-    return replace(Release.from_shape(read_place(source)), source=file)
+    """Points, a line or an area. Points with a radius become an area."""
+    release = source if isinstance(source, Release) else read_release(source)
+    if release.over is not None:
+        raise SeadriftError("A plan tries each time of release in turn; give a `window`, and leave out `over`.")
+    if not release.radius_km:
+        return release
+    if np.size(release.time) > 1:
+        raise SeadriftError("Points with times of their own cannot have a radius; leave out one or the other.")
+    discs = widened(shapely.multipoints(np.column_stack([release.lon, release.lat])), release.radius_km)
+    return replace(Release.polygon(discs, time=release.time), source=release.source)
+
+
+def outside(target: shapely.Geometry, release: Release) -> tuple[Release, list[str]]:
+    """An area less the target, where every release would succeed at once, and a note if that changes it."""
+    if release.shape is None or not release.shape.area:
+        return release, []
+    rest = release.shape - in_lap(target, release.shape.bounds[0])
+    if not _LEAST_OUTSIDE < rest.area / release.shape.area < 1 - 1e-9:
+        return release, []
+    return replace(release, shape=rest), ["No point in the target is tried, as it would reach the target at once."]
 
 
 def land_test(scenario: Scenario) -> LandTest | None:
@@ -78,7 +99,7 @@ def candidates_of(release: Release, count: int, scenario: Scenario) -> tuple[Can
     if not (kept := usable(lon, lat)).any():
         raise _nowhere()
     seconds = None if (own := points.seconds()) is None else own[kept]
-    found = Candidates(wrap_lon(lon[kept]), lat[kept], ids[kept], seconds, shape=release.shape)
+    found = Candidates(wrap_lon(lon[kept]), lat[kept], ids[kept], seconds, None, release.shape, release.ids is not None)
     if kept.all():
         return found, []
     names = ", ".join(printable(name, 30) for name in ids[~kept][:_MOST_NAMED]) + " …" * int(

@@ -10,6 +10,7 @@ from seadrift.arrays import Floats
 from seadrift.coast.areas import box_of, inside, polygon_of
 from seadrift.engine.release import MOST_RADIUS_KM, Release
 from seadrift.engine.scenario import Scenario
+from seadrift.engine.scenario_checks import MOST_PARTICLE_STEPS
 from seadrift.errors import SeadriftError, unknown_name
 from seadrift.planning.ranking import AIMS
 from seadrift.times import HOUR, DurationLike, parse_duration
@@ -20,6 +21,7 @@ MOST_CHOSEN = 100
 MOST_TIMES = 1000
 MOST_TRIALS = 1_000_000
 MOST_TRIALS_TO_CHOOSE_FROM = 50_000
+MOST_IN_ALL = 10**9
 RELEASE_EVERY = 6 * HOUR
 
 
@@ -67,6 +69,19 @@ def size(candidates: int, times: int, choose: int | None) -> None:
         )
     if choose and choose > candidates:
         raise SeadriftError(f"Cannot choose {choose} of {candidates} points at sea; choose fewer, or offer more.")
+
+
+def work(members: int, steps: float) -> None:
+    if members > MOST_IN_ALL or members * steps > MOST_PARTICLE_STEPS:
+        raise SeadriftError(
+            f"The plan follows {members:,} members for {steps:,.0f} steps, over the limit of {MOST_IN_ALL:,} members "
+            f"or {MOST_PARTICLE_STEPS:,} steps in all; use fewer --candidates, --members or --hours."
+        )
+
+
+def rows_to_show(count: int | None) -> None:
+    if count is not None and count < 1:
+        raise SeadriftError(f"Cannot show {count} rows; ask for at least 1.")
 
 
 def target_on_the_grid(area: shapely.Geometry, scenario: Scenario) -> list[str]:

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from seadrift.arrays import Floats
 from seadrift.engine.particles import Paths
+from seadrift.engine.scenario import Scenario
 from seadrift.planning.ranking import AIMS, Members, Ranking
 from seadrift.planning.scores import Scores
 from seadrift.planning.survey import Survey
@@ -30,6 +32,24 @@ class Findings:
     def column(self) -> str:
         return AIMS[self.aim]
 
+    @property
+    def scenario(self) -> Scenario:
+        return self.survey.course.scenario
+
+    @property
+    def by_arrival(self) -> bool:
+        """Whether only reaching the target matters, and not what follows."""
+        return self.aim == "chance" and not self.reach_km
+
+    @property
+    def unknown(self) -> Floats:
+        """The share of each row's members that left the data while they could still have scored."""
+        return self.rows["missed_left_data" if self.by_arrival else "left_data"]
+
+    @property
+    def top_of_scale(self) -> float:
+        return float(self.rows[self.column].max()) or 1.0
+
     @cached_property
     def rows(self) -> Scores:
         """One for each candidate, the best first."""
@@ -41,7 +61,7 @@ class Findings:
             covered, rest = self.ranking.covered.mean(axis=1), np.full(len(at) - self.ranking.leaders, np.nan)
             rows |= {"gain": np.r_[np.diff(covered, prepend=0), rest], "coverage": np.r_[covered, rest]}
         rows |= self.ranking.scores
-        if not self.survey.course.scenario.behaviour:
+        if not self.scenario.behaviour:
             del rows["missed_removed"]
         return rows
 

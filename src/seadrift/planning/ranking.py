@@ -12,9 +12,10 @@ import shapely
 
 from seadrift.arrays import Floats, Ints
 from seadrift.coast.areas import inside
-from seadrift.planning.cover import best_cover, fleets_cover
+from seadrift.planning.cover import fleets_cover
+from seadrift.planning.scorer import Scorer
 from seadrift.planning.scores import Scores, joined, rows_of
-from seadrift.planning.survey import Scorer, Survey
+from seadrift.planning.survey import Survey
 
 AIMS = {"chance": "chance", "time": "hours_inside", "landing": "landed"}
 """What a plan can rank by, and its column."""
@@ -53,13 +54,14 @@ class Ranking:
     by_time: Floats
     """On (time, candidate): the score of every trial, from the first set."""
     covered: Floats | None = None
-    """If the leaders were chosen together: on (leader, fleet), the share of the target covered by it and those before."""
+    """If the leaders were chosen together: on (leader, fleet), the share covered by it and those before."""
     site_chances: Floats | None = None
     """And the chance that each site is covered."""
 
 
-def rank(survey: Survey, scorer: Scorer, aim: str, members: Members) -> Ranking:
-    first = survey.score(scorer, survey.trials, 0, members.first)
+def rank(scorer: Scorer, aim: str, members: Members) -> Ranking:
+    survey = scorer.survey
+    first = scorer.score(survey.trials, 0, members.first)
     order = _order(survey, first, aim)
     useful = order[first[AIMS[aim]][order] > 0]
     if survey.course.certain or not len(useful):
@@ -68,17 +70,16 @@ def rank(survey: Survey, scorer: Scorer, aim: str, members: Members) -> Ranking:
     points = survey.candidate(useful)
     near_the_top = survey.candidate(_once_each(survey, useful)[:_RIVALS])
     rivals = np.concatenate([useful[points == point][:_TIMES_A_RIVAL] for point in near_the_top])
-    second = survey.score(scorer, rivals, members.first, members.second)
+    second = scorer.score(rivals, members.first, members.second)
     leaders = _once_each(survey, rivals[_order(survey, second, aim)])[:LEADERS]
-    third = survey.score(scorer, leaders, members.first + members.second, members.third)
+    third = scorer.score(leaders, members.first + members.second, members.third)
     return _ranking(survey, first, order, aim, leaders, third)
 
 
-def choose_together(survey: Survey, scorer: Scorer, aim: str, members: Members, count: int) -> Ranking:
+def choose_together(scorer: Scorer, aim: str, members: Members, count: int) -> Ranking:
     """Each member of the third set is a fleet, with one drifter at each point and a luck of its own for each."""
-    first = survey.score(scorer, survey.trials, 0, members.first)
-    chosen = best_cover(first.pop("visits"), members.first, survey.candidate(survey.trials), count)
-    third = survey.score(scorer, chosen, members.first + members.third * np.arange(count), members.third)
+    survey, (first, chosen) = scorer.survey, scorer.score_and_choose(members.first, count)
+    third = scorer.score(chosen, members.first + members.third * np.arange(count), members.third)
     covered, unseen = fleets_cover(third.pop("seen")), np.prod(1 - third.pop("visits") / members.third, axis=0)
     ranking = _ranking(survey, first, _order(survey, first, aim), aim, chosen, third)
     return replace(ranking, covered=covered, site_chances=1 - unseen)

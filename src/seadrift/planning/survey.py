@@ -1,6 +1,5 @@
 """`Survey`: every candidate at every time of release. Trial t is candidate t % n, at time t // n."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,13 +9,9 @@ from seadrift.arrays import Floats, Ints
 from seadrift.engine.particles import Paths
 from seadrift.engine.run import collect
 from seadrift.planning.candidates import Candidates
-from seadrift.planning.scores import Scores, joined, rows_of
-from seadrift.planning.trials import Batch, Course, in_batches
+from seadrift.planning.trials import BATCH_PARTICLES, Batch, Course
 
-Scorer = Callable[[list[Batch]], Iterable[Scores]]
-"""Scores batches in order, here or on a cluster."""
-
-_PATH_POINTS = 144
+_PATH_POINTS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,17 +32,22 @@ class Survey:
         """In seconds since 1970."""
         return self.course.scenario.start + self._delays[self.candidate(trials)] + self._wait(trials)
 
-    def score(self, scorer: Scorer, trials: Ints, first: Ints | int, members: int) -> Scores:
-        """A row for each trial, from the members numbered from its `first`."""
-        waits, first = self._wait(trials), np.broadcast_to(first, len(trials))
-        groups = [rows for wait in np.unique(waits) for rows in in_batches(np.flatnonzero(waits == wait), members)]
-        batches = [self._batch(trials[rows], first[rows], members) for rows in groups]
-        return rows_of(joined(list(scorer(batches))), np.argsort(np.concatenate(groups)))
+    def batches(self, trials: Ints, first: Ints | int, members: int) -> list[Batch]:
+        """The members numbered from each trial's `first`. The batches hold the trials in ascending order."""
+        order = np.argsort(trials)
+        trials, first, found = trials[order], np.broadcast_to(first, len(trials))[order], []
+        for same_time in np.split(np.arange(len(trials)), np.flatnonzero(np.diff(self._wait(trials))) + 1):
+            for rows in np.array_split(same_time, -(-len(same_time) // max(BATCH_PARTICLES // members, 1))):
+                at, wait, points = self.candidate(trials[rows]), self._wait(trials[rows[0]]), self.candidates
+                found.append(Batch(points.lon[at], points.lat[at], self._delays[at], float(wait), first[rows], members))
+        return found
 
     def paths(self, trial: int, first: int, members: int) -> Paths:
         """Of some members of a trial, from their release, for a map."""
+        (batch,) = self.batches(np.array([trial]), first, members)
+        batch = batch._replace(wait=batch.wait + float(batch.delays[0]), delays=np.zeros(1))
         every = max(round(self.course.seconds / self.course.scenario.step / _PATH_POINTS), 1)
-        scenario = self.course.scenario_of(self._batch(np.array([trial]), np.array([first]), members), every)
+        scenario = self.course.scenario_of(batch, every)
         return collect(scenario.run(lambda steps: None), members, scenario.times)
 
     @cached_property
@@ -57,7 +57,3 @@ class Survey:
 
     def _wait(self, trials: Ints) -> Floats:
         return self.waits[trials // len(self.candidates.lon)]
-
-    def _batch(self, trials: Ints, first: Ints, members: int) -> Batch:
-        at, points = self.candidate(trials), self.candidates
-        return Batch(points.lon[at], points.lat[at], self._delays[at], float(self._wait(trials)[0]), first, members)

@@ -1,7 +1,7 @@
 """Trials: members released at a candidate at one time, and followed against the target a batch at a time."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -101,7 +101,3 @@ def course_of(
     certain = not (scenario.noise.diffusivity or by_lot or varied)
     bare = replace(scenario, particles=Particles([], []))
     return Course(bare, seconds, gains, target, outline_of(target), sites, certain)
-
-
-def in_batches(trials: Ints, members: int) -> Iterator[Ints]:
-    yield from np.array_split(trials, math.ceil(len(trials) / max(BATCH_PARTICLES // members, 1)))

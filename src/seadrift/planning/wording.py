@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 
 from seadrift.analysis.wording import percent
-from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.planning.findings import Findings
 from seadrift.planning.ranking import LEADERS
-from seadrift.times import HOUR, from_seconds
+from seadrift.times import HOUR, clock, from_seconds
+from seadrift.wording import printable
 
 MEASURES = {
     "chance": "Chance of reaching the target",
     "time": "Hours afloat in the target",
     "landing": "Chance of landing in the target",
 }
+_VERBS = {"chance": "reach", "time": "stay in", "landing": "land in"}
 _WORTH_A_WORD = 0.01
 
 
@@ -31,7 +32,7 @@ def amount(found: Findings) -> Callable[[float], str]:
 def title(found: Findings) -> str:
     if found.reach_km:
         return f"Where to release {_counted(found.ranking.leaders, 'drifter')} to cover the target"
-    return f"Where to release, to {dict(chance='reach', time='stay in', landing='land in')[found.aim]} the target"
+    return f"Where to release, to {_VERBS[found.aim]} the target"
 
 
 def subtitle(found: Findings) -> str:
@@ -39,10 +40,14 @@ def subtitle(found: Findings) -> str:
     released = survey.released(survey.trials)
     first, last = (clock(from_seconds(end)) for end in (released.min(), released.max()))
     when = f"at {first}" if first == last else f"from {first} to {last}"
-    tried = f"{_counted(len(survey.candidates.lon), 'point')} × " + f"{len(survey.waits)} times × " * (
-        len(survey.waits) > 1
-    )
-    return f"{tried}{_counted(found.members.first, 'member')}, {survey.course.seconds / HOUR:g} h each, released {when} UTC"
+    times = [f"{len(survey.waits)} times"] * (len(survey.waits) > 1)
+    tried = [_counted(len(survey.candidates.lon), "point"), *times, _counted(found.members.first, "member")]
+    return f"{' × '.join(tried)} for {survey.course.seconds / HOUR:g} h, released {when} UTC"
+
+
+def name(found: Findings, row: int) -> str:
+    """Its rank, and its id if the user gave one."""
+    return f"{row + 1} {printable(found.rows['id'][row], 24)}" if found.survey.candidates.named else str(row + 1)
 
 
 def verdict(found: Findings) -> str:
@@ -51,11 +56,12 @@ def verdict(found: Findings) -> str:
         spread = "" if found.survey.course.certain else f" ({low} to {high} in nine deployments of ten)"
         return f"Expected to pass within {found.reach_km:g} km of {percent(covered[-1].mean())} of the target{spread}."
     if not found.ranking.leaders:
-        verb = {"chance": "reached", "time": "spent time in", "landing": "landed in"}[found.aim]
+        verb = "landed in" if found.aim == "landing" else "reached"
         return f"No member from any point {verb} the target; raise --hours, or widen --from, --window or --within."
     best = {name: values[0] for name, values in found.rows.items()}
+    named = f"{printable(best['id'], 24)}, at " * found.survey.candidates.named
     return (
-        f"Best: {best['lon']:.4f}, {best['lat']:.4f} at {clock(best['time'])} UTC. "
+        f"Best: {named}{best['lon']:.4f}, {best['lat']:.4f} at {clock(best['time'])} UTC. "
         f"{MEASURES[found.aim]}: {amount(found)(best[found.column])} ({interval(found, 0)})."
     )
 
@@ -66,8 +72,7 @@ def interval(found: Findings, row: int) -> str:
 
 
 def caveats(found: Findings) -> list[str]:
-    rows, said = found.rows, []
-    unknown = rows["missed_left_data" if found.aim == "chance" and not found.reach_km else "left_data"]
+    rows, unknown, said = found.rows, found.unknown, []
     if unknown.any():
         top = unknown[: max(found.ranking.leaders, 1)].max()
         leaders = f", and up to {percent(top)} of a listed point's," if top >= _WORTH_A_WORD else ""
@@ -75,7 +80,7 @@ def caveats(found: Findings) -> list[str]:
             f"{percent(unknown.mean())} of all members{leaders} left the data. They score nothing from then on, "
             "so those points may be better than they seem."
         )
-    if found.aim == "chance" and not found.reach_km and (within := np.count_nonzero(rows["p90_hours"] == 0)):
+    if found.by_arrival and (within := np.count_nonzero(rows["p90_hours"] == 0)):
         said.append(f"{within:,} of the points lie in the target and so reach it at once; --by time tells them apart.")
     return said
 
@@ -89,7 +94,7 @@ def table(found: Findings, most: int | None = None) -> list[list[str]]:
         return ["-" if value != value else words(value) for value in rows[name][:count]]
 
     columns = {"rank": cells("rank", str)}
-    if found.survey.candidates.shape is None:
+    if found.survey.candidates.named:
         columns["id"] = cells("id", lambda name: printable(name, 24))
     columns |= {axis: cells(axis, "{:.4f}".format) for axis in ("lon", "lat")}
     if np.ptp(found.survey.released(found.survey.trials)):
@@ -99,27 +104,31 @@ def table(found: Findings, most: int | None = None) -> list[list[str]]:
     else:
         columns[{"time": "inside"}.get(found.aim, found.aim)] = cells(found.column, amount(found))
         columns["95% range"] = [interval(found, row) for row in range(count)]
-    if found.reach_km or found.aim != "chance":
-        columns["reach"] = cells("chance")
+    if not found.by_arrival:
+        columns["arrive"] = cells("chance")
     if np.any(rows["p90_hours"][:count] > 0):
         columns |= {f"{name} h": cells(f"{name}_hours", hours) for name in ("first", "median", "p90")}
     if found.reach_km or found.aim != "time":
         columns["h inside"] = cells("hours_inside", hours)
-    missed = "missed_" * (found.aim == "chance" and not found.reach_km)
+    missed = "missed_" * found.by_arrival
     columns |= {"beached": cells(f"{missed}beached"), "left data": cells(f"{missed}left_data")}
     return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
 
 def footnotes(found: Findings) -> list[str]:
     lines = ["First, median and p90 are hours from release to arrival."] * ("median h" in table(found)[0])
-    if found.aim == "chance" and not found.reach_km:
+    if found.by_arrival:
         lines.append("Beached and left data count those that did so without arriving.")
-    if found.ranking.leaders and not found.survey.course.certain:
-        lines.append(
-            f"The top {found.ranking.leaders} were scored again with {found.members.third:,} fresh members each, "
-            "which had no say in their order."
-        )
-    return [*lines, f"Moved by {' + '.join(found.survey.course.scenario.terms)}."]
+    return [*lines, *filter(None, [rescoring(found)]), f"Moved by {' + '.join(found.scenario.terms)}."]
+
+
+def rescoring(found: Findings) -> str:
+    if not found.ranking.leaders or found.survey.course.certain:
+        return ""
+    return (
+        f"The figures of the top {found.ranking.leaders} come from {found.members.third:,} fresh members each, "
+        "which had no say in their order."
+    )
 
 
 def summary(found: Findings, most: int | None = None) -> str:

@@ -15,10 +15,10 @@ from seadrift.analysis.sample import fair_choice
 from seadrift.analysis.shoreline import area_rings
 from seadrift.coast import CREDIT
 from seadrift.engine.particles import Status
-from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.plot.chart import Chart, Line
 from seadrift.plot.page import AMBER, BLUE, FAINT, GREEN, INK, RED, Page
-from seadrift.times import HOUR, from_seconds
+from seadrift.times import HOUR, clock, from_seconds
+from seadrift.wording import printable
 
 FATE_COLOURS = {
     Status.DRIFTING: BLUE,

@@ -10,6 +10,7 @@ import shapely
 
 from seadrift.io.writers.antimeridian import cut_area
 from seadrift.planning import wording
+from seadrift.planning.checks import rows_to_show
 from seadrift.planning.findings import Findings
 from seadrift.results.product import Product
 from seadrift.times import from_seconds, iso
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from seadrift.io.writers.geojson import Feature
+    from seadrift.plot.interactive.scene import Scene
 
 _DECIMALS = {"lon": 6, "lat": 6}
 
@@ -25,7 +27,7 @@ _DECIMALS = {"lon": 6, "lat": 6}
 class Deployment(Product):
     """Release points in order: by the plan's aim, or first those chosen to cover the target together."""
 
-    FORMATS = (".csv", ".parquet", ".geojson", ".gpx", ".kml", ".png")
+    FORMATS = (".csv", ".parquet", ".geojson", ".gpx", ".kml", ".png", ".html")
 
     def __init__(self, found: Findings, inputs: list[str], notes: list[str]) -> None:
         super().__init__(inputs)
@@ -63,7 +65,14 @@ class Deployment(Product):
 
     def table(self, most: int | None = None) -> str:
         """The verdict and the leaders, or the `most` best, as plain text."""
+        rows_to_show(most)
         return wording.summary(self._found, most)
+
+    def scene(self) -> "Scene":
+        """The interactive map, which shows itself in a notebook."""
+        from seadrift.plot.interactive.deployment import deployment_scene
+
+        return deployment_scene(self._found, self.notes)
 
     def features(self) -> "Iterator[Feature]":
         """The target, and then each candidate with its row."""
@@ -79,6 +88,8 @@ class Deployment(Product):
             from seadrift.plot.deployment import draw_deployment
 
             draw_deployment(found, path)
+        elif suffix == ".html":
+            self.scene().write(path)
         elif suffix == ".geojson":
             from seadrift.io.writers.geojson import write_features
 

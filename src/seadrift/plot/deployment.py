@@ -1,0 +1,104 @@
+"""The map of a plan: each candidate's score and the leaders, or the points chosen and what they cover."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path as Outline
+
+from seadrift.analysis.wording import percent
+from seadrift.arrays import Floats
+from seadrift.geo import wrap_lon
+from seadrift.planning import wording
+from seadrift.planning.findings import Findings
+from seadrift.plot import run_map
+from seadrift.plot.chart import Chart, add_locator
+from seadrift.plot.deployment_column import fill_column
+from seadrift.plot.deployment_looks import DOUBT, DOUBTFUL, SHADES, TARGET, path_name
+from seadrift.plot.page import BLUE, FAINT, INK, page
+
+_SHADES = LinearSegmentedColormap.from_list("score", SHADES)
+_CORNERS = np.array([[-0.5, 0.5, 0.5, -0.5], [-0.5, -0.5, 0.5, 0.5]])
+_UNDER_LAND, _OVER_LAND = 2, 4.5
+_MOST_NUMBERED = 30
+
+Legend = dict[str, Artist | None]
+
+
+def draw_deployment(found: Findings, path: Path) -> None:
+    rows, scenario, target = found.rows, found.scenario, run_map.outline(found.survey.course.target)
+    lines = [line for paths in found.paths for line in zip(paths.lon, paths.lat, strict=True)]
+    shown = [(rows["lon"], rows["lat"]), *target]
+    with page(
+        path, wording.title(found), wording.subtitle(found), found.provenance, run_map.moved_by(scenario)
+    ) as sheet:
+        lon, lat = np.concatenate([np.array(points) for points in shown], axis=1)
+        chart = Chart(sheet.panels(1)[0], lon, lat, coastline=scenario.coastline)
+        chart.add_graticule_and_scale()
+        legend: Legend = {"Target": chart.lines(target, on_top=True, color=TARGET, linewidth=1.8)}
+        if found.reach_km:
+            _draw_cover(chart, found, target)
+            legend["Candidates"] = chart.points(rows["lon"], rows["lat"], marker=".", ms=2, mew=0, color=FAINT)
+        else:
+            chart.areas(target, over_land=True, fc=TARGET, alpha=0.1, lw=0)
+            legend |= _draw_scores(chart, found)
+        legend[path_name(found)] = chart.lines(lines, color=BLUE, linewidth=0.6, alpha=0.5)
+        legend |= _draw_leaders(chart, found)
+        sheet.legend(legend)
+        fill_column(sheet, found, _SHADES)
+        add_locator(sheet, [chart])
+
+
+def _projected(chart: Chart, lon: Floats, lat: Floats) -> Floats:
+    points = chart.view.project(wrap_lon(lon, chart.view.lon), lat)
+    return np.stack([points.real, points.imag], axis=-1)
+
+
+def _draw_scores(chart: Chart, found: Findings) -> Legend:
+    """Cells for a grid, and otherwise dots. The best lie on top."""
+    rows, cell = found.rows, found.survey.candidates.cell
+    lon, lat, score = (rows[name][::-1] for name in ("lon", "lat", found.column))
+    some, doubt = score > 0, found.unknown[::-1] >= DOUBT
+    colours = _SHADES(score[some] / found.top_of_scale)
+    if cell:
+        east, north = lon[some, None] + cell[0] * _CORNERS[0], lat[some, None] + cell[1] * _CORNERS[1]
+        cells: Any = _projected(chart, east, north.clip(-90, 90))
+        chart.axes.add_collection(PolyCollection(cells, fc=colours, ec="face", lw=0.3, zorder=_UNDER_LAND))
+    else:
+        area = float(np.clip(6000 / len(lon), 12, 170))
+        x, y = _projected(chart, lon[some], lat[some]).T
+        chart.axes.scatter(x, y, area, colours, edgecolors=FAINT, linewidths=area / 200, zorder=_OVER_LAND)
+    size = float(np.clip(90 / np.sqrt(len(lon)), 1.2, 7))
+    nil, unsure = ~some & ~doubt, f"Over {percent(DOUBT)} left the data"
+    return {
+        "Tried, with no success": chart.points(lon[nil], lat[nil], marker=".", ms=size, mew=0, color="#93a6b4"),
+        unsure: chart.points(lon[doubt], lat[doubt], marker="x", ms=size, mew=0.3 + size / 10, color=DOUBTFUL),
+    }
+
+
+def _draw_cover(chart: Chart, found: Findings, target: list[tuple[Floats, Floats]]) -> None:
+    sites, chances = found.survey.course.sites, found.ranking.site_chances
+    assert sites and chances is not None
+    x, y = _projected(chart, sites.lon, sites.lat).T
+    bands = chart.axes.tricontourf(x, y, chances, np.linspace(0.05, 1.001, 20), cmap=_SHADES, zorder=_UNDER_LAND)
+    bands.set_clim(0, 1)
+    edge = Outline.make_compound_path(*(Outline(_projected(chart, *ring), closed=True) for ring in target))
+    bands.set_clip_path(PathPatch(edge, transform=chart.axes.transData))
+
+
+def _draw_leaders(chart: Chart, found: Findings) -> Legend:
+    lon, lat = (found.rows[axis][: found.ranking.leaders] for axis in ("lon", "lat"))
+    star = {"marker": "*", "ms": 15, "mec": "white", "color": INK}
+    if found.reach_km:
+        legend: Legend = {"Release": chart.points(lon, lat, **star)}
+    else:
+        others = chart.points(lon[1:], lat[1:], marker="o", ms=4.5, mec="white", mew=0.7, color=INK)
+        legend = {"Best": chart.points(lon[:1], lat[:1], **star), "Next best": others}
+    crowded = found.survey.candidates.shape is not None and not found.reach_km
+    for k in range(min(len(lon), 3 if crowded else _MOST_NUMBERED)):
+        chart.label(lon[k], lat[k], wording.name(found, k), size=9.5, weight="bold")
+    return legend
