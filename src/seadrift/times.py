@@ -61,3 +61,13 @@ def from_seconds(seconds: Floats | float) -> Any:
 def iso(time: Times | np.datetime64) -> Any:
     """ISO 8601 text in UTC, to the second: a string for one time, an array of them for several."""
     return np.datetime_as_string(time, unit="s", timezone="UTC")
+
+
+def moment(seconds: float) -> str:
+    """As `iso`, from seconds since 1970."""
+    return str(iso(from_seconds(seconds)))
+
+
+def clock(time: Times | np.datetime64) -> str:
+    """To the minute, for a title or a table."""
+    return str(np.datetime_as_string(time, unit="m")).replace("T", " ")

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from seadrift.errors import SeadriftError
 from seadrift.io.tabular import cells
-from seadrift.io.tabular.table import counted
 from seadrift.io.tracks import Rows, columns_of, gather
 from seadrift.packing.archive import Archive, Chunk, encode_tracks, kinds_of
 from seadrift.packing.chunks import quantise
 from seadrift.packing.columns import KINDS, from_decimals
 from seadrift.packing.directory import Directory
 from seadrift.tracks import Tracks
+from seadrift.wording import counted
 
 _IS_NEW = ""
 """The name of a working column. No reader gives it to another."""

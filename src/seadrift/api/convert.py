@@ -4,10 +4,11 @@ from dataclasses import replace
 from typing import Unpack
 
 from seadrift.io.output import PathLike, check_outputs, provenance
-from seadrift.io.tabular.table import TableOptions, counted
+from seadrift.io.tabular.table import TableOptions
 from seadrift.io.tracks import TrackSource, read_tracks
 from seadrift.io.writers.tracks import TRACK_FORMATS, save_tracks
 from seadrift.tracks import Tracks
+from seadrift.wording import counted
 
 
 def convert(tracks: TrackSource, *outputs: PathLike, **options: Unpack[TableOptions]) -> Tracks:

@@ -13,7 +13,6 @@ from seadrift.fields import Forcing
 from seadrift.geo import Box, wrap_lon
 from seadrift.io.output import PathLike, check_outputs, provenance, staged
 from seadrift.io.shapes import ShapeSource, file_of, read_area
-from seadrift.io.tabular.table import counted
 from seadrift.io.writers.tracks import TRACK_FORMATS, save_tracks
 from seadrift.sources import cache
 from seadrift.sources.catalogue import SOURCES, source_named
@@ -23,9 +22,9 @@ from seadrift.sources.forcing import as_forcing
 from seadrift.sources.grid_file import write_grid
 from seadrift.sources.grid_source import GridSource
 from seadrift.sources.grids import GridOrder
-from seadrift.sources.source import moment
-from seadrift.times import TimeLike, parse_time, to_seconds
+from seadrift.times import TimeLike, moment, parse_time, to_seconds
 from seadrift.tracks import Tracks
+from seadrift.wording import counted
 
 Names = str | int | Iterable[str | int]
 

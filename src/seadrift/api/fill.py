@@ -8,13 +8,14 @@ import numpy as np
 from seadrift.errors import SeadriftError
 from seadrift.io.output import PathLike, check_outputs, provenance
 from seadrift.io.tables import TABLE_FORMATS
-from seadrift.io.tabular.table import TableOptions, counted
+from seadrift.io.tabular.table import TableOptions
 from seadrift.io.tracks import Rows, TrackSource, columns_of, gather, read_tracks
 from seadrift.io.writers.tracks import save_tracks
 from seadrift.packing import DECIMALS
 from seadrift.packing.gaps import Fixes, estimate, missed_times
 from seadrift.times import DAY, HOUR, DurationLike, from_seconds, parse_duration, to_seconds
 from seadrift.tracks import Tracks
+from seadrift.wording import counted
 
 _LONGEST_ALLOWED = 3 * DAY
 _ADDED = ("estimated", "radius50_km", "radius90_km")

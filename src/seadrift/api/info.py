@@ -18,9 +18,10 @@ from seadrift.io.grids.velocities import OPTION_OF_ROLE, find_pair, may_hide, no
 from seadrift.io.output import PathLike
 from seadrift.io.packed import is_message, is_packed, open_archive
 from seadrift.io.storage.finding import is_forcing
-from seadrift.io.tabular.table import TableOptions, counted
+from seadrift.io.tabular.table import TableOptions
 from seadrift.io.tracks import gather, read_files
 from seadrift.times import DAY, HOUR, iso, to_seconds
+from seadrift.wording import counted
 
 _MOST_LISTED = 8
 _SAMPLED_LINES = 500

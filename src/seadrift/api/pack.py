@@ -15,7 +15,7 @@ from seadrift.io.files import MAX_ROWS, check_size
 from seadrift.io.output import PathLike, check_outputs, provenance
 from seadrift.io.packed import message_text, open_archive, sole_writer, write_durably
 from seadrift.io.tabular import cells
-from seadrift.io.tabular.table import TableOptions, counted
+from seadrift.io.tabular.table import TableOptions
 from seadrift.io.tracks import TrackSource, read_every_row, read_tracks
 from seadrift.packing import DECIMALS, MESSAGE_SUFFIX, PACKET_SIZE, PARITY, SUFFIX
 from seadrift.packing.archive import encode_tracks, kinds_of, to_file
@@ -23,6 +23,7 @@ from seadrift.packing.chunks import whole_decimals
 from seadrift.packing.directory import Directory
 from seadrift.packing.messages import encode_message
 from seadrift.tracks import Tracks
+from seadrift.wording import counted
 
 _UNCHANGED = 1e-11
 """Degrees, which is no more than arithmetic's own error."""

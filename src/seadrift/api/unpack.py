@@ -11,12 +11,12 @@ from seadrift.arrays import Bools
 from seadrift.errors import SeadriftError
 from seadrift.io.output import PathLike, check_outputs, provenance, staged
 from seadrift.io.packed import is_message, open_archive, restore, sole_writer, write_durably
-from seadrift.io.tabular.table import counted
 from seadrift.io.writers.tracks import TRACK_FORMATS, write_tracks
 from seadrift.packing.archive import to_file
 from seadrift.packing.messages import decode_message
 from seadrift.packing.restored import Restored
 from seadrift.tracks import Tracks
+from seadrift.wording import counted
 
 FORMATS = (*TRACK_FORMATS, ".png")
 

@@ -20,7 +20,7 @@ def convert(
 ) -> None:
     """Write tracks tidily, as .csv, .parquet or .nc."""
     from seadrift.api.convert import convert
-    from seadrift.io.tabular.table import counted
+    from seadrift.wording import counted
 
     tidy = convert(tracks, *outputs or (), **reading.keywords())
     print_notes(tidy.notes)

@@ -13,10 +13,10 @@ from matplotlib.ticker import PercentFormatter
 
 from seadrift.evaluate import sheet, text
 from seadrift.geo import move
-from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.plot.chart import Chart
 from seadrift.plot.page import INK, SEA
-from seadrift.times import from_seconds
+from seadrift.times import clock, from_seconds
+from seadrift.wording import printable
 
 if TYPE_CHECKING:
     from seadrift.evaluate.result import Backtest

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from seadrift.io.writers.forecast_text import printable
+from seadrift.wording import printable
 
 Column = Callable[[Any], str]
 """Makes a cell from a row."""

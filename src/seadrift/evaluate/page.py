@@ -9,7 +9,7 @@ from typing import Any
 
 from seadrift.coast import CREDIT
 from seadrift.evaluate.grid import Grid
-from seadrift.io.writers.forecast_text import printable
+from seadrift.wording import printable
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from seadrift.evaluate import charts, page, text
 from seadrift.evaluate.grid import Grid, number, words
-from seadrift.io.writers.forecast_text import printable
+from seadrift.wording import printable
 
 if TYPE_CHECKING:
     from seadrift.evaluate.result import Backtest

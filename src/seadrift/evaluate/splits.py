@@ -7,8 +7,7 @@ import numpy as np
 from seadrift.arrays import Bools, Floats
 from seadrift.errors import SeadriftError, unknown_name
 from seadrift.evaluate.timeline import Timeline
-from seadrift.io.writers.forecast_text import clock
-from seadrift.times import DAY, from_seconds, to_seconds
+from seadrift.times import DAY, clock, from_seconds, to_seconds
 from seadrift.tracks import Tracks
 
 SPLITS = ("time", "drifter", "leave-one-out", "per-drifter", "none")

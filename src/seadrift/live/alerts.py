@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 from seadrift.geo import wrap_lon
 from seadrift.live.cycle import Cycle
-from seadrift.sources.source import moment
-from seadrift.times import DAY
+from seadrift.times import DAY, moment
 
 _CALM = {"aground": DAY, "silent": 0.0, "drogue_lost": math.inf, "enter": DAY, "leave": DAY}
 """How long a condition must have been absent for its episode to end, so that one which flickers is told once."""

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from seadrift.evaluate.replay import reason
-from seadrift.io.writers.forecast_text import printable
 from seadrift.live.store import Store
-from seadrift.sources.source import moment
+from seadrift.times import moment
+from seadrift.wording import printable
 
 if TYPE_CHECKING:
     from seadrift.live.config import Config

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from seadrift.forecasting.leaks import leak_in
-from seadrift.io.tabular.table import counted
 from seadrift.live import clock
 from seadrift.live.cycle import Cycle
 from seadrift.live.store import Store
-from seadrift.sources.source import moment
-from seadrift.times import HOUR, from_seconds, to_seconds
+from seadrift.times import HOUR, from_seconds, moment, to_seconds
 from seadrift.tracks import Tracks
+from seadrift.wording import counted
 
 _CLOCK_ERROR = HOUR
 _SAME_PLACE = "abs(f.lon - a.lon) + abs(f.lat - a.lat) < 1e-7"

@@ -14,8 +14,7 @@ from seadrift.live.intake import FEED
 from seadrift.results.screening import Screening
 from seadrift.screening import flags
 from seadrift.screening.spells import latest
-from seadrift.sources.source import moment
-from seadrift.times import HOUR, to_seconds
+from seadrift.times import HOUR, moment, to_seconds
 from seadrift.tracks import Tracks
 
 FAULTS = ("bad_fix", "duplicate")

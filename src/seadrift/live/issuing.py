@@ -8,7 +8,6 @@ import numpy as np
 from seadrift.api.forecast import forecast
 from seadrift.fields import Forcing
 from seadrift.io.grids.velocities import OPTION_OF_ROLE
-from seadrift.io.tabular.table import counted
 from seadrift.live.cycle import Cycle
 from seadrift.live.models import in_use
 from seadrift.live.scoring import keep_for_scoring
@@ -16,6 +15,7 @@ from seadrift.registry import Model
 from seadrift.results.forecast import Forecast
 from seadrift.times import from_seconds
 from seadrift.tracks import Tracks
+from seadrift.wording import counted
 
 
 def issue_forecast(cycle: Cycle, fixes: Tracks, forcing: Forcing) -> Forecast:

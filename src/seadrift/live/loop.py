@@ -30,8 +30,7 @@ from seadrift.live.scoring import score_forecasts
 from seadrift.live.status import REPLAY, WatchStatus, status_of
 from seadrift.live.store import Store, open_store
 from seadrift.live.updating import update_is_due, update_model
-from seadrift.sources.source import moment
-from seadrift.times import DAY, HOUR, TimeLike, parse_time, to_seconds
+from seadrift.times import DAY, HOUR, TimeLike, moment, parse_time, to_seconds
 
 _MOST_REPLAYED = 100_000
 

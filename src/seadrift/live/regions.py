@@ -14,8 +14,7 @@ from seadrift.live.alerts import Finding, review
 from seadrift.live.config import REGION_ALERTS, Region
 from seadrift.live.cycle import Cycle
 from seadrift.prediction import Prediction
-from seadrift.sources.source import moment
-from seadrift.times import HOUR, to_seconds
+from seadrift.times import HOUR, moment, to_seconds
 
 _LONGEST_STEP = 500.0  # metres: a path is tested this often, so that it does not step over a small region
 _MOST_STEPS = 1000

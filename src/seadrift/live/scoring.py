@@ -6,11 +6,11 @@ import pandas as pd
 from seadrift.arrays import Bools, Floats
 from seadrift.evaluate.truth import find_truth
 from seadrift.geo import distance, wrap_lon
-from seadrift.io.tabular.table import counted
 from seadrift.live.cycle import Cycle
 from seadrift.prediction import Prediction
 from seadrift.times import DAY, HOUR
 from seadrift.tracks import Tracks
+from seadrift.wording import counted
 
 _REVISED_FOR = 7 * DAY  # late and corrected fixes change a score for this long
 _UNSCORED = ("aground", "last good fix", "too fast to be adrift")

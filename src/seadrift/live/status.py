@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from seadrift.io.output import PathLike
-from seadrift.io.writers.forecast_text import printable
 from seadrift.live.config import output_of
 from seadrift.live.store import Store, open_store
-from seadrift.sources.source import moment
-from seadrift.times import DAY
+from seadrift.times import DAY, moment
+from seadrift.wording import printable
 
 REPLAY = "replay"
 """The folder, within the output, that a replay keeps to."""

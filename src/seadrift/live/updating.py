@@ -25,8 +25,7 @@ from seadrift.live.fleet import FAULTS, NOT_AFLOAT
 from seadrift.live.forcing import take_in_forcing
 from seadrift.live.scoring import scorable, scored_leads
 from seadrift.registry import Model, drifter_key
-from seadrift.sources.source import moment
-from seadrift.times import HOUR, from_seconds, to_seconds
+from seadrift.times import HOUR, from_seconds, moment, to_seconds
 from seadrift.tracks import Tracks
 
 LEAST_POSITIONS = 20

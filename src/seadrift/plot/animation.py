@@ -17,13 +17,12 @@ from seadrift.analysis.stretches import compass
 from seadrift.arrays import Floats, Ints, Vectors
 from seadrift.engine.particles import Paths, Status
 from seadrift.geo import wrap_lon
-from seadrift.io.writers.forecast_text import clock
 from seadrift.plot import run_map
 from seadrift.plot.arrows import Arrows, arrow_line
 from seadrift.plot.chart import Chart, add_locator
 from seadrift.plot.gif import write_gif
 from seadrift.plot.page import BLUE, FAINT, INK, Page, headed_page
-from seadrift.times import HOUR, from_seconds
+from seadrift.times import HOUR, clock, from_seconds
 
 Layer = Callable[[int], list[Artist]]
 """Moves its artists to a frame, and returns them."""

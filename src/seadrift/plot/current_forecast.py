@@ -15,11 +15,12 @@ from seadrift.currents.layouts import lead_hours
 from seadrift.currents.prediction import ORIGINS, CurrentPrediction
 from seadrift.currents.site import Site
 from seadrift.geo import wrap_lon
-from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.plot.arrows import arrow_line
 from seadrift.plot.chart import Chart, add_locator
 from seadrift.plot.gif import write_gif
 from seadrift.plot.page import INK, RED, Page, headed_page, page
+from seadrift.times import clock
+from seadrift.wording import printable
 
 HINDCAST_NOTE = "uses wind from after the issue time"
 

@@ -14,20 +14,14 @@ from seadrift.errors import SeadriftError
 from seadrift.geo import distance
 from seadrift.io.writers.forecast_rows import valid_times
 from seadrift.io.writers.forecast_shapes import PERCENTS, ellipses, is_aground
-from seadrift.io.writers.forecast_text import (
-    HINDCAST_NOTE,
-    clock,
-    extension_lines,
-    key_leads,
-    printable,
-    subtitle,
-    title,
-)
+from seadrift.io.writers.forecast_text import HINDCAST_NOTE, extension_lines, key_leads, subtitle, title
 from seadrift.plot.chart import Chart, Line, add_locator
 from seadrift.plot.graticule import angle_text
 from seadrift.plot.page import AMBER, BLUE, FAINT, GREEN, INK, ORANGE, RED, Page, page
 from seadrift.prediction import Prediction
+from seadrift.times import clock
 from seadrift.tracks import Tracks
+from seadrift.wording import printable
 
 _REGIONS: dict[int, dict[str, Any]] = {
     90: {"fc": to_rgba(AMBER, 0.25), "ls": (0, (4, 2.5))},

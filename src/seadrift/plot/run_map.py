@@ -15,6 +15,7 @@ from seadrift.analysis.sample import fair_choice
 from seadrift.analysis.shoreline import area_rings
 from seadrift.coast import CREDIT
 from seadrift.engine.particles import Status
+from seadrift.engine.scenario import Scenario
 from seadrift.plot.chart import Chart, Line
 from seadrift.plot.page import AMBER, BLUE, FAINT, GREEN, INK, RED, Page
 from seadrift.times import HOUR, clock, from_seconds
@@ -51,9 +52,13 @@ def subtitle(outcome: Outcome) -> str:
 
 
 def credit(outcome: Outcome) -> str:
-    own = outcome.scenario.coastline
+    return moved_by(outcome.scenario)
+
+
+def moved_by(scenario: Scenario) -> str:
+    own = scenario.coastline
     coast = f"{CREDIT}, and {printable(Path(own.source).name or 'the user’s own', 30)}" if own else CREDIT
-    return f"Moved by {textwrap.shorten(' + '.join(outcome.scenario.terms), 100, placeholder=' …')}. {coast}"
+    return f"Moved by {textwrap.shorten(' + '.join(scenario.terms), 100, placeholder=' …')}. {coast}"
 
 
 def starts(outcome: Outcome) -> Line:

@@ -12,12 +12,13 @@ from scipy.sparse.csgraph import connected_components
 from seadrift.arrays import Ints
 from seadrift.errors import no_positions
 from seadrift.geo import distance, wrap_lon
-from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.plot.chart import Chart, add_locator
 from seadrift.plot.page import AMBER, BLUE, FAINT, GREEN, INK, ORANGE, RED, page
 from seadrift.screening import flags, summary
 from seadrift.screening.spells import spells
+from seadrift.times import clock
 from seadrift.tracks import Tracks
+from seadrift.wording import printable
 
 COLOURS = (BLUE, RED, FAINT, "#9aa7b1", GREEN, ORANGE, "#7b3fa0", AMBER)
 """By flag."""

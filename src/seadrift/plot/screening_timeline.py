@@ -17,11 +17,11 @@ from matplotlib.patches import Patch
 
 from seadrift.arrays import Floats, Ints
 from seadrift.errors import no_positions
-from seadrift.io.writers.forecast_text import printable
 from seadrift.plot.page import INK, SHALLOWS
 from seadrift.plot.screening_map import COLOURS, DROGUE, NAMES, period
 from seadrift.screening import flags, summary
 from seadrift.tracks import Tracks
+from seadrift.wording import printable
 
 _MOST_BANDS = 200
 _WIDTH, _MARGINS = 12.0, 1.9  # inches

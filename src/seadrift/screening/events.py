@@ -9,12 +9,12 @@ import pandas as pd
 from seadrift.arrays import Ints
 from seadrift.fields import Forcing
 from seadrift.geo import distance
-from seadrift.io.tabular.table import counted
 from seadrift.screening import flags
 from seadrift.screening.drogue import find_drogue_losses
 from seadrift.screening.spells import spells, spells_adrift
 from seadrift.times import DAY, HOUR, to_seconds
 from seadrift.tracks import Tracks
+from seadrift.wording import counted
 
 _FROZEN, _SILENT, _LULL = DAY, 3 * DAY, 12 * HOUR
 _FAULTS = {

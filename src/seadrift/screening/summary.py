@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from seadrift.arrays import Ints
-from seadrift.io.tabular.table import counted
-from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.screening.flags import FLAGS
+from seadrift.times import clock
 from seadrift.tracks import Tracks
+from seadrift.wording import counted, printable
 
 _BY_IMPORTANCE = (
     *("drogue_lost", "aground", "before_release", "aboard", "ashore", "frozen"),

@@ -19,7 +19,8 @@ from seadrift.sources import cache
 from seadrift.sources.connection import Connection
 from seadrift.sources.fix_source import FixSource, TrackOrder, joined
 from seadrift.sources.replies import opened
-from seadrift.sources.source import BadReply, NotFound, moment
+from seadrift.sources.source import BadReply, NotFound
+from seadrift.times import moment
 from seadrift.tracks import Tracks
 
 MOST_FILES = 3000

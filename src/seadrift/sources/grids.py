@@ -17,8 +17,8 @@ from seadrift.sources.grid_source import Download, GridSource, Layer
 from seadrift.sources.mosaic import mosaic
 from seadrift.sources.pieces import Shelf
 from seadrift.sources.region import Block, Region, blocks
-from seadrift.sources.source import TooLarge, moment
-from seadrift.times import DAY, to_seconds
+from seadrift.sources.source import TooLarge
+from seadrift.times import DAY, moment, to_seconds
 
 MOST_BYTES = 10e9
 MOST_DAYS = 3660

@@ -14,8 +14,8 @@ from seadrift.sources.grid_source import GridSource
 from seadrift.sources.pieces import Piece
 from seadrift.sources.region import BLUR, Region
 from seadrift.sources.replies import DIMS
-from seadrift.sources.source import ServiceError, moment
-from seadrift.times import DAY, from_seconds
+from seadrift.sources.source import ServiceError
+from seadrift.times import DAY, from_seconds, moment
 
 _OFF_THE_LATTICE = 0.2  # of a cell
 _AXES = {

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from seadrift.errors import SeadriftError
-from seadrift.times import from_seconds, iso
 
 _LONGEST_QUOTE = 200
 
@@ -37,10 +36,6 @@ class TooLarge(ServiceError):
 
 class BadReply(Exception):
     """A reply that is cut short, or is not what was asked for. Its text completes "the service sent …"."""
-
-
-def moment(seconds: float) -> str:
-    return str(iso(from_seconds(seconds)))
 
 
 def quoted(text: str, secrets: Iterable[str]) -> str:

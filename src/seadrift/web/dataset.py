@@ -14,13 +14,14 @@ from seadrift.geo import Box
 from seadrift.io.forcing import read_forcing
 from seadrift.io.grids.velocities import OPTION_OF_ROLE
 from seadrift.io.storage.finding import is_forcing
-from seadrift.io.tabular.table import TableOptions, counted
+from seadrift.io.tabular.table import TableOptions
 from seadrift.io.tracks import TrackSource, read_tracks
 from seadrift.times import iso
 from seadrift.tracks import Tracks
 from seadrift.web.forms import Form, Word
 from seadrift.web.vetting import vet_projection
 from seadrift.web.wording import Wording
+from seadrift.wording import counted
 
 Role = Literal["currents", "wind", "waves"]
 

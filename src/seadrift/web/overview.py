@@ -8,7 +8,6 @@ from seadrift.arrays import Floats
 from seadrift.fields import Field, Forcing
 from seadrift.geo import Box, move
 from seadrift.io.grids.velocities import OPTION_OF_ROLE
-from seadrift.io.writers.forecast_text import printable
 from seadrift.live.status import Records
 from seadrift.plot.interactive import layers
 from seadrift.plot.interactive.flow import flow_layers
@@ -18,6 +17,7 @@ from seadrift.plot.interactive.tracks import fineness, names_of, track_lines
 from seadrift.plot.page import AMBER, BLUE, FAINT, RED
 from seadrift.times import HOUR, to_seconds
 from seadrift.tracks import Tracks
+from seadrift.wording import printable
 
 _MOST_FIXES, _MOST_LABELS = 200_000, 200
 _MOST_TIMES, _MOST_CELLS_READ = 49, 30_000_000

@@ -20,9 +20,9 @@ from seadrift.currents.model import Outlook
 from seadrift.currents.series import Series
 from seadrift.currents.site import Site, at_cells
 from seadrift.fields import Field
-from seadrift.io.tabular.table import counted
 from seadrift.learn.contract import Arrays, Settings
 from seadrift.times import DAY
+from seadrift.wording import counted
 
 _WITH_WIND = "wind_"
 _OFTEN = 0.2  # a point seen this often in training is forecast even if the recent past lacks it

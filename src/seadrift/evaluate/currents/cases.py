@@ -12,9 +12,9 @@ from seadrift.currents.series import GAP, Series
 from seadrift.currents.site import Site
 from seadrift.errors import SeadriftError
 from seadrift.geo import distance
-from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.registry import Model
-from seadrift.times import DAY, HOUR, from_seconds, parse_time, to_seconds
+from seadrift.times import DAY, HOUR, clock, from_seconds, parse_time, to_seconds
+from seadrift.wording import printable
 
 RECENT = 7 * DAY
 """A point is scored only if it was observed this recently, as otherwise no simple forecast exists for it."""

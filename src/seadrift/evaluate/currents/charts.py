@@ -17,10 +17,10 @@ from seadrift.evaluate import sheet
 from seadrift.evaluate.currents import text
 from seadrift.evaluate.currents.errors import scores_from
 from seadrift.geo import wrap_lon
-from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.plot.chart import Chart
 from seadrift.plot.page import INK, SEA
-from seadrift.times import from_seconds
+from seadrift.times import clock, from_seconds
+from seadrift.wording import printable
 
 if TYPE_CHECKING:
     from seadrift.evaluate.currents.result import CurrentBacktest

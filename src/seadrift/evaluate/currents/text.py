@@ -9,9 +9,8 @@ from seadrift.evaluate.currents.tables import LEAST_BLOCKS
 from seadrift.evaluate.grid import Column, Grid, number, words
 from seadrift.evaluate.page import in_notebook
 from seadrift.evaluate.protocol import CAVEATS
-from seadrift.io.tabular.table import counted
-from seadrift.io.writers.forecast_text import clock, printable
-from seadrift.times import from_seconds
+from seadrift.times import clock, from_seconds
+from seadrift.wording import counted, printable
 
 if TYPE_CHECKING:
     from seadrift.evaluate.currents.result import CurrentBacktest

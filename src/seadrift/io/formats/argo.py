@@ -5,7 +5,8 @@ import pandas as pd
 
 from seadrift.arrays import Bools, Floats, Texts, Times
 from seadrift.io.tabular import cells
-from seadrift.io.tabular.table import Table, counted
+from seadrift.io.tabular.table import Table
+from seadrift.wording import counted
 
 
 def use_adjusted_times(table: Table) -> None:

@@ -8,7 +8,8 @@ import pandas as pd
 from seadrift.io import files
 from seadrift.io.formats.inputs import Input, each_input
 from seadrift.io.tabular.measurements import UNCERTAIN_LOSSES
-from seadrift.io.tabular.table import Table, TableOptions, counted
+from seadrift.io.tabular.table import Table, TableOptions
+from seadrift.wording import counted
 
 _NUMBER = r"\s+-?\d*\.\d+(E[+-]\d+)?"
 _FIX = re.compile(rf"\s*\d+\s+[01]?\d\s+[0-3]?\d\.\d+\s+(19|20)\d\d({_NUMBER}){{9}}\s*")

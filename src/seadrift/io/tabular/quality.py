@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from seadrift.arrays import Bools
 from seadrift.io.tabular import cells, names
-from seadrift.io.tabular.table import Table, counted
+from seadrift.io.tabular.table import Table
+from seadrift.wording import counted
 
 _BAD_FLAGS = (3, 4, 9)
 """Probably bad, bad and missing, on the scales of both Argo and QARTOD."""

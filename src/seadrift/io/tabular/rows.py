@@ -18,8 +18,9 @@ from seadrift.io.tabular.measurements import name_measurements
 from seadrift.io.tabular.names import FORCING_COLUMNS
 from seadrift.io.tabular.positions import read_position
 from seadrift.io.tabular.quality import blank_fill_values, flagged, note_flagged
-from seadrift.io.tabular.table import Table, counted
+from seadrift.io.tabular.table import Table
 from seadrift.io.tabular.timestamps import read_time
+from seadrift.wording import counted
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from seadrift.arrays import Bools
 from seadrift.errors import SeadriftError
 from seadrift.io.files import EmptyInput, NotTracks
 from seadrift.io.tabular import cells, names
+from seadrift.wording import counted
 
 _CHOOSABLE = ("id", "time", "lon", "lat")
 _TOLERATED = 0.1
@@ -133,7 +134,3 @@ class Table:
             self.units[heading := self._spelled(with_units[1])] = with_units[2]
             return heading
         raise MissingColumn(f"{self.name} has no column {chosen!r} {self._among}; choose one of those.")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -4,29 +4,18 @@ from html import escape
 
 import numpy as np
 
-from seadrift.arrays import Ints, Times
+from seadrift.arrays import Ints
 from seadrift.geo import wrap_lon
 from seadrift.io.writers.forecast_rows import valid_times
 from seadrift.prediction import Prediction
+from seadrift.times import clock
+from seadrift.wording import printable
 
 HINDCAST_NOTE = "uses forcing from after the issue time"
 
 _MOST_TRACKS = 10
 _HEADINGS = ("id", "lead", "time (UTC)", "lon", "lat", "50% km", "90% km", "status")
 _FLUSH_LEFT = (0, 2, 7)
-
-
-def printable(text: str, longest: int | None = None) -> str:
-    """A user's text on one line, free of the control codes that terminals obey and XML forbids."""
-    if not text.isprintable():
-        text = "".join(char if char.isprintable() else " " if char.isspace() else "\ufffd" for char in text)
-    if longest and len(text) > longest:  # serial numbers differ at the end, so the middle goes
-        return f"{text[: longest // 2]}…{text[-((longest - 1) // 2) :]}"
-    return text
-
-
-def clock(time: Times | np.datetime64) -> str:
-    return str(np.datetime_as_string(time, unit="m")).replace("T", " ")
 
 
 def key_leads(forecast: Prediction) -> Ints:

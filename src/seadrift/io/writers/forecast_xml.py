@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
-from seadrift.io.writers.forecast_text import printable
+from seadrift.wording import printable
 
 
 def element(tag: str, *children: str, **attributes: str) -> str:
