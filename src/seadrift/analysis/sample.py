@@ -23,10 +23,13 @@ class Sample:
 
     def add(self, snapshot: Snapshot) -> None:
         if self._seen % self._stride == 0 or self._seen == self._last:
-            lon, lat, stopped = (values[self._chosen] for values in (snapshot.lon, snapshot.lat, snapshot.stopped))
-            self._kept.append(Snapshot(snapshot.seconds, lon, lat, snapshot.status[self._chosen], stopped, {}))
-            self.counts.append(np.bincount(snapshot.status, minlength=len(STATUS_NAMES)))
+            self._keep(snapshot)
         self._seen += 1
+
+    def _keep(self, snapshot: Snapshot) -> None:
+        lon, lat, stopped = (values[self._chosen] for values in (snapshot.lon, snapshot.lat, snapshot.stopped))
+        self._kept.append(Snapshot(snapshot.seconds, lon, lat, snapshot.status[self._chosen], stopped, {}))
+        self.counts.append(np.bincount(snapshot.status, minlength=len(STATUS_NAMES)))
 
     def paths(self) -> Paths:
         seconds, lon, lat, status = (np.array([each[k] for each in self._kept]).T for k in range(4))

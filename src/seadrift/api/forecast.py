@@ -64,7 +64,7 @@ def forecast(
         within = InExtendedCurrents(chosen.forecaster.forecast, forcing, extender)
         prediction = issue(within, tracks, replace(forcing, current=None), thing, when, leads)
         extension = within.record()
-        forcing = replace(forcing, files=(*forcing.files, *extender.sources))
+        forcing = replace(forcing, current=None, files=(*forcing.sources, *extender.sources))
 
     inputs = (*forcing.sources, *chosen.sources, *thing.sources)
     record = provenance(
@@ -78,4 +78,4 @@ def forecast(
         **extension,
     )
     name = chosen.name if not chosen.training else f"{chosen.name}, trained"
-    return Forecast.of(replace(prediction, model=name, provenance=record, inputs=inputs))
+    return Forecast.of(replace(prediction, model=name, provenance=record, inputs=inputs), forcing)

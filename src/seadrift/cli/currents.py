@@ -31,7 +31,7 @@ def currents(
 ) -> None:
     """Forecast a field of currents from its own past.
 
-    Writes .nc, .csv, .parquet, .png or .gif, or prints a table.
+    Writes .nc, .csv, .parquet, .png, .gif or .html, or prints a table.
     """
     import seadrift as sd
     from seadrift.io.output import check_outputs

@@ -36,7 +36,7 @@ def forecast(
 ) -> None:
     """Forecast drifters, with 50% and 90% regions.
 
-    Writes .csv, .parquet, .nc, .geojson, .kml, .gpx or .png, or prints a table.
+    Writes .csv, .parquet, .nc, .geojson, .kml, .gpx, .png or .html, or prints a table.
     With --fetch, a buoy's WMO number will do for TRACKS.
     """
     import seadrift as sd

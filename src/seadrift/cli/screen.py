@@ -38,13 +38,13 @@ def screen(
 ) -> None:
     """Flag bad fixes; find groundings and other events.
 
-    Prints the events, and writes every row with its flag (.csv, .parquet, .nc, .geojson) or a map (.png).
+    Prints the events, and writes every row with its flag (.csv, .parquet, .nc, .geojson) or a map (.png, .html).
     """
     import seadrift as sd
     from seadrift.results.screening import check_screening_outputs
 
     dropped = [name.strip().lower() for word in drop or () for name in word.split(",")]
-    if dropped and all(path.suffix.lower() == ".png" for path in outputs or ()):
+    if dropped and all(path.suffix.lower() in (".png", ".html") for path in outputs or ()):
         raise SeadriftError("--drop leaves rows out of a table; name one with -o, such as clean.csv.")
     sea = grids.read()
     check_screening_outputs(outputs or (), events, timeline, dropped, (*tracks, *sea.sources, choice.model))

@@ -34,7 +34,7 @@ def simulate(
     products: ProductOptions,
     reading: ReadingOptions,
 ) -> None:
-    """Release particles and follow them, to .nc, .csv, .parquet, .png, .gif or .geojson."""
+    """Release particles and follow them, to .nc, .csv, .parquet, .png, .gif, .html or .geojson."""
     from seadrift.api.simulate import simulate
 
     release = place.build(reading.keywords())

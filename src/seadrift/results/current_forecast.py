@@ -12,13 +12,15 @@ if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
 
+    from seadrift.plot.interactive.scene import Scene
+
 _DECIMALS = 5
 
 
 class CurrentForecast(CurrentPrediction):
     """The current at each point of the input's grid, from the issue time on, with its spread and its ensemble."""
 
-    FORMATS: ClassVar[tuple[str, ...]] = (".nc", ".csv", ".parquet", ".png", ".gif")
+    FORMATS: ClassVar[tuple[str, ...]] = (".nc", ".csv", ".parquet", ".png", ".gif", ".html")
 
     def save(self, *paths: PathLike) -> list[Path]:
         """Write every file or none, each in the format that its extension names. No input is ever replaced."""
@@ -31,6 +33,8 @@ class CurrentForecast(CurrentPrediction):
     def _write(self, path: Path, suffix: str) -> None:
         if suffix == ".nc":
             self.to_xarray().to_netcdf(path, engine="netcdf4")
+        elif suffix == ".html":
+            self.scene().write(path)
         elif suffix in (".png", ".gif"):
             from seadrift.plot import current_forecast
 
@@ -42,6 +46,12 @@ class CurrentForecast(CurrentPrediction):
             if suffix == ".csv":
                 rows = rows.round(dict.fromkeys(rows.select_dtypes("floating"), _DECIMALS))
             write_table(rows, path, {**self.provenance, "model": self.model, "hindcast": self.hindcast})
+
+    def scene(self) -> "Scene":
+        """The interactive map, which shows itself in a notebook."""
+        from seadrift.plot.interactive.currents import currents_scene
+
+        return currents_scene(self)
 
     def to_xarray(self) -> "xr.Dataset":
         """CF `u`, `v`, `spread` and `origin` on (time, lat, lon), and `u_member` and `v_member` if there are any."""

@@ -1,7 +1,7 @@
 """`Forecast`: a prediction that can save, convert and show itself."""
 
 from collections.abc import Iterable
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from seadrift.errors import SeadriftError
+from seadrift.fields import Forcing
 from seadrift.io.output import PathLike, check_outputs, staged
 from seadrift.io.writers import forecast_rows, forecast_text
 from seadrift.prediction import Prediction
@@ -17,6 +18,8 @@ from seadrift.tracks import Tracks
 if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
+
+    from seadrift.plot.interactive.scene import Scene
 
 _WRITERS = {  # modules with `write(forecast, path)`, each loaded only when its format is asked for
     ".csv": "io.writers.forecast_rows",
@@ -29,14 +32,18 @@ _WRITERS = {  # modules with `write(forecast, path)`, each loaded only when its 
 }
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Forecast(Prediction):
     """Where each drifter is expected at each lead, with its 50% and 90% regions."""
 
-    FORMATS: ClassVar[tuple[str, ...]] = tuple(_WRITERS)
+    FORMATS: ClassVar[tuple[str, ...]] = (*_WRITERS, ".html")
+
+    forcing: Forcing | None = None
+    """What its map shows as arrows."""
 
     @classmethod
-    def of(cls, prediction: Prediction) -> Self:
-        return cls(**{field.name: getattr(prediction, field.name) for field in fields(Prediction)})
+    def of(cls, prediction: Prediction, forcing: Forcing | None = None) -> Self:
+        return cls(**{field.name: getattr(prediction, field.name) for field in fields(Prediction)}, forcing=forcing)
 
     def select(self, ids: str | Iterable[str]) -> Self:
         """Only these tracks, in the order that they have here."""
@@ -58,8 +65,17 @@ class Forecast(Prediction):
         outputs = check_outputs(paths, self.FORMATS, (*self.past.sources, *self.inputs))
         with staged(outputs) as drafts:
             for draft in drafts:
-                import_module(f"seadrift.{_WRITERS[draft.suffix.lower()]}").write(self, draft)
+                if draft.suffix.lower() == ".html":
+                    self.scene().write(draft)
+                else:
+                    import_module(f"seadrift.{_WRITERS[draft.suffix.lower()]}").write(self, draft)
         return outputs
+
+    def scene(self) -> "Scene":
+        """The interactive map, which shows itself in a notebook."""
+        from seadrift.plot.interactive.forecast import forecast_scene
+
+        return forecast_scene(self, self.forcing or Forcing())
 
     def to_pandas(self) -> "pd.DataFrame":
         """Rows `id, time, lead_hours, lon, lat, radius50_km, radius90_km, status`; a skipped track has one, blank."""
@@ -74,6 +90,10 @@ class Forecast(Prediction):
     def table(self) -> str:
         """A few leads of the first few tracks, as plain text."""
         return forecast_text.to_text(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Fields read open files, which cannot go to another process."""
+        return vars(self) | {"forcing": None}
 
     def _repr_html_(self) -> str:
         return forecast_text.to_html(self)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,15 @@ from seadrift.arrays import Bools, Floats, Ints, Texts
 from seadrift.errors import SeadriftError, unknown_name
 from seadrift.fields import Forcing
 from seadrift.io.output import PathLike, check_outputs, staged
-from seadrift.io.tabular.table import counted
 from seadrift.io.writers import screening_rows
-from seadrift.io.writers.forecast_text import printable
 from seadrift.screening import flags, summary
 from seadrift.screening.detector import Verdicts
 from seadrift.screening.events import find_events
 from seadrift.tracks import Tracks
+from seadrift.wording import counted, printable
+
+if TYPE_CHECKING:
+    from seadrift.plot.interactive.scene import Scene
 
 _FAULTS = ("bad_fix", "duplicate", "stuck", "missing")
 
@@ -29,7 +31,7 @@ _FAULTS = ("bad_fix", "duplicate", "stuck", "missing")
 class Screening:
     """`flag` and `score` follow the rows of `tracks`. Tables and files follow the input."""
 
-    FORMATS: ClassVar[tuple[str, ...]] = (".csv", ".parquet", ".nc", ".geojson", ".png")
+    FORMATS: ClassVar[tuple[str, ...]] = (".csv", ".parquet", ".nc", ".geojson", ".png", ".html")
     EVENT_FORMATS: ClassVar[tuple[str, ...]] = (".csv", ".parquet", ".geojson")
 
     tracks: Tracks
@@ -70,7 +72,7 @@ class Screening:
         events: PathLike | None = None,
         timeline: PathLike | None = None,
     ) -> list[Path]:
-        """Write every file or none: the rows or the map (.png) to `paths`, and the `events` and `timeline` if named."""
+        """Write every file or none: the rows or a map to `paths`, and the `events` and `timeline` if named."""
         rows, *others = check_screening_outputs(paths, events, timeline, drop, self.inputs)
         title, outputs = summary.title(self.tracks), [*rows, *others[0], *others[1]]
         with staged(outputs) as drafts:
@@ -80,11 +82,19 @@ class Screening:
 
                     plot = screening_map if path in rows else screening_timeline
                     plot.write(self.tracks, self.verdicts.flag, self.events, draft, self.provenance)
+                elif draft.suffix.lower() == ".html":
+                    self.scene().write(draft)
                 else:
                     screening_rows.write(
                         self._rows(drop) if path in rows else self.events, draft, title, self.provenance
                     )
         return outputs
+
+    def scene(self) -> "Scene":
+        """The interactive map, which shows itself in a notebook."""
+        from seadrift.plot.interactive.screening import screening_scene
+
+        return screening_scene(self.tracks, self.verdicts.flag, self._reason, self.score, self.events, self.provenance)
 
     def counts(self) -> str:
         """How many rows have each flag, in a sentence."""

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
 
+    from seadrift.plot.interactive.scene import Scene
+
 _BATCH_ROWS = 1 << 17
 _CLOUD_FORMATS = (".csv", ".parquet")
 
@@ -116,6 +118,13 @@ class Simulation:
         if checkpoint := self._run.scenario.checkpoint:
             checkpoint.clear()
         return outputs
+
+    def scene(self, stretch_km: float | None = None) -> "Scene":
+        """The interactive map, which shows itself in a notebook."""
+        _check_stretch(stretch_km)
+        maps = simulation_maps.Maps(self._run, [".html"], stretch_km)
+        self._run.watch(*maps.watchers)
+        return maps.scene()
 
     def to_pandas(self, age: bool = False) -> "pd.DataFrame":
         """Rows `id, time, lon, lat, status` and any measures, in the order of the run. `age` adds `age_hours`."""

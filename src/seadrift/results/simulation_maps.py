@@ -1,8 +1,9 @@
-"""The map of a whole run: as a picture, as an animation, and as shapes."""
+"""The map of a whole run: as a picture, as an animation, for a browser, and as shapes."""
 
 from collections.abc import Collection
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from seadrift.analysis import wording
 from seadrift.analysis.sample import Sample
@@ -10,7 +11,10 @@ from seadrift.results.density import Density
 from seadrift.results.landings import Landings
 from seadrift.results.simulation_run import Run, Watcher
 
-FORMATS = (".png", ".gif", ".geojson")
+if TYPE_CHECKING:
+    from seadrift.plot.interactive.scene import Scene
+
+FORMATS = (".png", ".gif", ".geojson", ".html")
 
 _PATHS, _PATH_TIMES = 100, 500
 _ANIMATED, _FRAMES = 4000, 100
@@ -29,6 +33,18 @@ class Maps:
         if ".gif" in formats:
             self._frames = Sample(run.count, run.scenario.times, _ANIMATED, _FRAMES)
             self.watchers.append(self._frames.add)
+        if ".html" in formats:
+            from seadrift.analysis.frames import Frames
+            from seadrift.plot.interactive.scene import MOST_TIMES
+
+            self._played = Frames(run.count, run.scenario.times, _ANIMATED, MOST_TIMES)
+            self.watchers.append(self._played.add)
+
+    def scene(self) -> "Scene":
+        from seadrift.plot.interactive.simulation import simulation_scene
+
+        outcome = self._run.watch()
+        return simulation_scene(outcome, self._played, outcome.shore(self._stretch_km))
 
     def write(self, path: Path) -> None:
         outcome = self._run.watch()
@@ -41,6 +57,8 @@ class Maps:
             from seadrift.plot.animation import animate
 
             animate(outcome, self._frames, path)
+        elif path.suffix.lower() == ".html":
+            self.scene().write(path)
         else:
             from seadrift.io.writers.geojson import write_features
 

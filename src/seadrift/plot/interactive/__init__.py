@@ -1,0 +1,1 @@
+"""Maps for a browser. A result becomes a `Scene` of generic `layers`, which the script in `viewer/` draws."""
