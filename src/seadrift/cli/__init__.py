@@ -19,6 +19,7 @@ _COMMANDS = (
     "demo",
     "forecast",
     "simulate",
+    "plan",
     "compare",
     "currents",
     "train",

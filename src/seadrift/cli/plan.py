@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
+from seadrift.cli.cluster import Scheduler
 from seadrift.cli.forcing import ForcingOptions
 from seadrift.cli.groups import OptionGroup, option
 from seadrift.cli.options import Device, ObjectOptions, Outputs
@@ -77,7 +78,7 @@ def plan(
     top: Annotated[int | None, option("N", "How many rows to print. Default: the leaders.")] = None,
     seed: Annotated[int, option("S", "Picks the random motion.")] = 0,
     device: Device = "cpu",
-    scheduler: Annotated[str | None, option("ADDRESS", "Share the work on a Dask cluster.")] = None,
+    scheduler: Scheduler = None,
     outputs: Outputs = None,
     aim: AimOptions,
     where: CandidateOptions,

@@ -68,7 +68,7 @@ def verdict(found: Findings) -> str:
 
 def interval(found: Findings, row: int) -> str:
     low, high = (amount(found)(found.rows[f"{found.column}_{end}"][row]) for end in ("low", "high"))
-    return f"{low.rstrip('% h')}–{high}"
+    return f"{low.rstrip('% h')}–{high.replace('>99.9', '100')}".replace("<0.1–", "0–")
 
 
 def caveats(found: Findings) -> list[str]:

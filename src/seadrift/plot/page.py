@@ -103,6 +103,11 @@ class Page:
         self._free_from -= height + 0.45
         return self._axes(_SIDE + 0.4, self._free_from + 0.22, _SIDE_WIDTH - 0.45, height)
 
+    def strip(self, height: float) -> Axes:
+        """A bar across the column, with room for labels below."""
+        self._free_from -= height + 0.28
+        return self._axes(_SIDE + 0.05, self._free_from + 0.18, _SIDE_WIDTH - 0.2, height)
+
     def text(self, x: float, y: float, text: str, **font: Any) -> Text:
         return self.figure.text(x / _WIDTH, y / _HEIGHT, text, **font)
 
