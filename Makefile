@@ -17,8 +17,9 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.installed
-	$(BIN)/python benchmarks/speed.py
+# ONLY="forecast trajan" picks features or peers, and SMALL=1 runs only the smallest sizes.
+bench: $(VENV)/.installed-dev
+	@$(BIN)/python -m benchmarks.speed $(ONLY) $(if $(SMALL),--small)
 
 # Remakes the shipped parameters. docs/method.md names the tracks.
 retrain: $(VENV)/.installed

@@ -5,9 +5,10 @@ Land is the model's own mask, which is quicker than GSHHG, except on triangles, 
 
 from datetime import datetime, timedelta
 
-from job import STEP, WINDAGE, Job, save_afloat
 from opendrift.models.oceandrift import OceanDrift
 from opendrift.readers import reader_netCDF_CF_generic, reader_netCDF_CF_unstructured, reader_ROMS_native
+
+from .job import STEP, WINDAGE, Job, save_afloat
 
 
 def reader(job):
@@ -46,6 +47,9 @@ def main():
         export_variables=["lon", "lat"],
     )
     save_afloat(run.elements.lon, run.elements.lat)
+    if job.maps:
+        run.plot(filename="map.png", fast=True)  # its quickest coast, which needs no download
+        run.animation(filename="map.gif", fast=True)
 
 
 if __name__ == "__main__":

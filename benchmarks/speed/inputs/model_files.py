@@ -3,13 +3,14 @@
 Each function gives the dataset, and the same grid as nodes and triangles.
 """
 
-import meshes
 import numpy as np
 import xarray as xr
 from pyproj import CRS, Proj
 
 from seadrift.coast import on_land
 from seadrift.geo import Box
+
+from . import meshes
 
 BOX = Box(west=-12.0, east=-7.8, south=36.2, north=40.6)
 ROWS, COLUMNS = 400, 320
@@ -103,14 +104,19 @@ def fvcom(lon, lat, corners, time, current):
     return xr.Dataset(data, {"time": ("time", days, clock)}, about)
 
 
-def on_nodes(sea, lon, lat, corners):
-    """Current and wind at the nodes of a mesh, which is how OceanTracker holds every grid."""
+def in_open_water(lon, lat, time, current):
+    axes = {"lon": ("lon", lon, _LON), "lat": ("lat", lat, _LAT)}
+    return xr.Dataset(_components(current, ("lat", "lon"), ("eastward", "northward")), _clock(time) | axes)
+
+
+def on_nodes(lon, lat, corners, time, **flows):
+    """The `water` and any `wind` at the nodes of a mesh, which is how OceanTracker holds every grid."""
     data = {"lon": ("node", lon), "lat": ("node", lat), "triangles": (("face", "corner"), corners.astype(np.int32))}
     data["h"] = "node", np.full(len(lon), DEPTH, np.float32)
-    data["zeta"] = ("time", "node"), np.zeros((len(sea.time), len(lon)), np.float32)
-    for name, values in ("water", sea.current(lon, lat)), ("wind", sea.wind(lon, lat)):
+    data["zeta"] = ("time", "node"), np.zeros((len(time), len(lon)), np.float32)
+    for name, values in flows.items():
         data |= {f"{name}_u": (("time", "node"), values.real), f"{name}_v": (("time", "node"), values.imag)}
-    return xr.Dataset(data, _clock(sea.time))
+    return xr.Dataset(data, _clock(time))
 
 
 GRIDS = {make.__name__: make for make in (regular, uneven, projected, roms, triangles)}

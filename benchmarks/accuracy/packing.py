@@ -1,43 +1,26 @@
-"""Size and speed of `.sdpack` beside the alternatives, and the accuracy of `fill`: `packing.py [TRACKS...]`.
+"""The size of `.sdpack` beside the alternatives, and the accuracy of `fill`, on the tracks in the files given.
 
 With no files, it uses synthetic drifters. pcodec takes part if it is installed.
 """
 
 import gzip
-import io
 import sys
 import tempfile
-import time
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 import seadrift as sd
 from seadrift.geo import distance, wrap_lon
 from seadrift.synthetic import synthetic_sea
 
-
-def timed(work, repeats=3):
-    """The result, and the least CPU seconds."""
-    seconds = []
-    for _ in range(repeats):
-        began = time.process_time()
-        result = work()
-        seconds.append(time.process_time() - began)
-    return result, min(seconds)
+from ..speed.peers.with_parquet import write_deltas
 
 
 def delta_gzip(table):
     deltas = table.assign(**table.groupby("id")[["lon", "lat"]].diff().fillna(table[["lon", "lat"]]).round(5))
-    data, writing = timed(lambda: gzip.compress(deltas.to_csv(index=False).encode()), 1)
-    return len(data), writing, timed(lambda: pd.read_csv(io.BytesIO(gzip.decompress(data)), parse_dates=["time"]))[1]
-
-
-def parquet(table):
-    data, writing = timed(lambda: table.to_parquet(compression="zstd"))
-    return len(data), writing, timed(lambda: pd.read_parquet(io.BytesIO(data)))[1]
+    return len(gzip.compress(deltas.to_csv(index=False).encode()))
 
 
 def pcodec(tracks):
@@ -45,32 +28,22 @@ def pcodec(tracks):
 
     wholes = [tracks.time.astype(np.int64), *np.rint(np.stack([tracks.lon, tracks.lat]) * 1e5).astype(np.int64)]
     series = [values[tracks.rows(k)] for k in range(len(tracks)) for values in wholes]
-    data, writing = timed(lambda: [standalone.simple_compress(values, ChunkConfig()) for values in series])
-    return sum(map(len, data)), writing, timed(lambda: list(map(standalone.simple_decompress, data)))[1]
-
-
-def sdpack(source, path, parity):
-    packed, writing = timed(lambda: sd.pack(source, path, parity=parity))
-    return packed.size, writing, timed(lambda: sd.unpack(path).tracks)[1]
+    return sum(len(standalone.simple_compress(values, ChunkConfig())) for values in series)
 
 
 def compare_codecs(table, path):
-    tracks = sd.read_tracks(table)
-    results = {"deltas + gzip": delta_gzip(table), "Parquet + zstd": parquet(table)}
+    write_deltas(table, tuned := path.with_suffix(".parquet"))
+    sizes = {
+        "deltas + gzip": delta_gzip(table),
+        "Parquet + zstd": len(table.to_parquet(compression="zstd")),
+        "the same, of deltas": tuned.stat().st_size,
+    }
     if find_spec("pcodec"):
-        results["pcodec"] = pcodec(tracks)
-    results["sdpack, no parity"] = sdpack(tracks, path, 0)
-    results["sdpack from pandas"] = sdpack(table, path, 0.1)
-    results["sdpack"] = sdpack(tracks, path, 0.1)
-    print(f"{'':20}bytes a fix   times smaller   million fixes a second, in and out")
-    for name, (size, *seconds) in results.items():
-        speeds = "".join(f"{len(table) / each / 1e6:8.2f}" for each in seconds)
-        print(f"{name:20}{size / len(table):11.2f}{results['deltas + gzip'][0] / size:16.2f}{speeds}")
-
-    data = np.fromfile(path, np.uint8)
-    data[np.random.default_rng(0).choice(len(data), len(data) // 100, replace=False)] ^= 0x5A
-    data.tofile(path)
-    print(f"Unpacking with 1% of the bytes wrong: {timed(lambda: sd.unpack(path))[1]:.2f} CPU seconds")
+        sizes["pcodec"] = pcodec(sd.read_tracks(table))
+    sizes |= {"sdpack, no parity": sd.pack(table, path, parity=0).size, "sdpack": sd.pack(table, path).size}
+    print(f"{'':20}bytes a fix   times smaller")
+    for name, size in sizes.items():
+        print(f"{name:20}{size / len(table):11.2f}{sizes['deltas + gzip'] / size:16.2f}")
 
 
 def measure_messages(table):

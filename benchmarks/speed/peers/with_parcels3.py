@@ -8,9 +8,10 @@ import math
 import numpy as np
 import parcels
 import xarray as xr
-from job import STEP, WINDAGE, Job, save_afloat
 from numpy.lib.stride_tricks import sliding_window_view
 from parcels import ParcelsRandom
+
+from .job import STEP, WINDAGE, Job, save_afloat
 
 _SPARSE = 16  # points of a projected grid to one of its wind
 
@@ -124,8 +125,8 @@ def main():
         fields.add_constant("kick", math.sqrt(6 * job.diffusivity * STEP) / (1 if flat else 1852 * 60))
         fields.add_constant("radians_a_unit", 0 if flat else math.pi / 180)
         kernels += [blow_and_diffuse, beach]
-    # Single precision is faster, and enough under diffusion; a C-grid needs double.
-    precision = np.float32 if job.wind and job.grid != "roms" else np.float64
+    # Single precision is faster, but a C-grid needs double.
+    precision = np.float64 if job.exact or job.grid == "roms" else np.float32
     particles = parcels.ParticleSet(fields, parcels.JITParticle, lon=x, lat=y, time=0.0, lonlatdepth_dtype=precision)
     if job.grid == "roms":
         particles.populate_indices()

@@ -9,16 +9,14 @@ Figures are metres: the median, then the largest.
   Left at last    the same, once the other difference that the row names is also taken away
 """
 
+import argparse
 import tempfile
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-import imitations
 import numpy as np
 import xarray as xr
-from job import STEP, Job, load_afloat, measure, parser_for, print_head, print_row
-from model_files import fvcom
 from pyproj import Proj
 
 import seadrift
@@ -27,8 +25,15 @@ from seadrift.fields import Field, Forcing
 from seadrift.geo import wrap_lon
 from seadrift.times import to_seconds
 
+from ..speed.inputs.model_files import fvcom
+from ..speed.measure import whole_process
+from ..speed.peers.environments import NAMES, python_of
+from ..speed.peers.job import STEP, Job, load_afloat
+from ..speed.report import row, rule
+from . import imitations
+
 SEEDS = 200
-PEERS = ("Parcels", "OpenDrift")
+PEERS = ("parcels3", "opendrift")
 
 
 @dataclass(frozen=True)
@@ -98,21 +103,21 @@ class Trial:
         self.seeds = clear_seeds(self.field, case)
         self.ours = paths(self.field, self.seeds, case.hours)
 
-    def parcels(self, python):
+    def parcels3(self):
         radius, closer = imitations.PARCELS_RADIUS, None
         if self.case.grid == "projected":
             radius = self._projection.crs.ellipsoid.semi_major_metre
         field = imitations.on_sphere(self.field, radius)
-        theirs, imitation = self._run("Parcels", python), self._ends(field)
+        theirs, imitation = self._run("parcels3"), self._ends(field)
         if self.case.grid == "roms":
-            closer = self._run("Parcels", python, centred=True), imitation, "C-grid fluxes"
+            closer = self._run("parcels3", centred=True), imitation, "C-grid fluxes"
         elif self.case.grid == "projected":
             closer = theirs, self._stepped(imitations.in_plane(field, self._projection), 1), "Linear in x and y"
         elif self.case.rounded_axes:
-            closer = self._run("Parcels", python, currents=self._evenly_spaced()), imitation, "Rounded axes"
+            closer = self._run("parcels3", currents=self._evenly_spaced()), imitation, "Rounded axes"
         return theirs, imitation, closer
 
-    def opendrift(self, python):
+    def opendrift(self):
         field, changes, other = self.field, {"centred": True}, "Its last stage"
         velocity = imitations.linear(field)
         if self.case.grid == "projected":
@@ -121,17 +126,17 @@ class Trial:
         elif self.case.grid == "triangles":
             changes["currents"], faces = self._cartesian_fvcom()
             velocity, other = imitations.nearest(field, faces), f"{other}; nearest face and time"
-        theirs = at_last = self._run("OpenDrift", python, **changes)
+        theirs = at_last = self._run("opendrift", **changes)
         if self.case.rounded_axes:
-            at_last, other = self._run("OpenDrift", python, currents=self._evenly_spaced()), f"{other}; rounded axes"
+            at_last, other = self._run("opendrift", currents=self._evenly_spaced()), f"{other}; rounded axes"
         return theirs, self._ends(imitations.along_geodesics(field)), (at_last, self._stepped(velocity, 0.5), other)
 
-    def _run(self, peer, python, **changes):
+    def _run(self, peer, **changes):
         start = str(self.field.time[0].astype("datetime64[s]"))
-        job = Job(self.case.grid, str(self.path), start, self.case.hours, self.case.hours)
+        job = Job(self.case.grid, str(self.path), "seeds.npy", start, self.case.hours, self.case.hours, exact=True)
         with tempfile.TemporaryDirectory() as own:
             np.save(Path(own, "seeds.npy"), self.seeds)
-            measure(replace(job, **changes).command(peer, python), own)
+            whole_process(replace(job, **changes).command(peer, python_of(peer)), own)
             return load_afloat(own)
 
     def _ends(self, field):
@@ -165,21 +170,24 @@ def compare(case, options, folder):
     trial = Trial(case, options.data.resolve() / case.file, folder)
     travelled, ours = metres(trial.ours[..., 1:], trial.ours[..., :-1]).sum(axis=1), trial.ours[..., -1]
     label = f"{case.name}: {len(travelled)} paths, {case.hours} h, {np.median(travelled) / 1000:.1f} km"
-    for peer, method in ("Parcels", trial.parcels), ("OpenDrift", trial.opendrift):
-        if (python := getattr(options, peer)) and (peer, case.grid) != ("Parcels", "triangles"):
-            theirs, imitation, closer = method(python)
+    for peer in options.peers:
+        if (peer, case.grid) != ("parcels3", "triangles"):
+            theirs, imitation, closer = getattr(trial, peer)()
             at_last = (apart(*closer[:2]), closer[2]) if closer else ("", "")
-            print_row(label, peer, apart(theirs, ours), apart(imitation, ours), apart(theirs, imitation), *at_last)
+            distances = apart(theirs, ours), apart(imitation, ours), apart(theirs, imitation)
+            print(row(label, NAMES[peer], *distances, *at_last), flush=True)
             label = ""
 
 
 def main():
-    parser = parser_for(PEERS, __doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
     parser.add_argument("data", type=Path, help="the folder of real data")
     grids = list(dict.fromkeys(case.grid for case in CASES))
     parser.add_argument("--grids", nargs="+", choices=grids, default=grids)
     options = parser.parse_args()
-    print_head("Field, and median path", "Peer", "Apart", "Earth explains", "Left", "Left at last", "Other difference")
+    columns = "Field, and median path", "Peer", "Apart", "Earth explains", "Left", "Left at last", "Other difference"
+    print(row(*columns), rule(columns), sep="\n")
     for case in CASES:
         if case.grid in options.grids:
             with tempfile.TemporaryDirectory() as folder:

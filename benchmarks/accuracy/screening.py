@@ -8,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from planted_faults import KINDS, NEVER_BAD, fleet, stretches
 
 import seadrift as sd
 from seadrift.geo import distance, move
 from seadrift.synthetic import synthetic_sea
+
+from ..speed.peers.environments import python_of
+from .planted_faults import KINDS, NEVER_BAD, fleet, stretches
 
 HOUR = pd.Timedelta("1h")
 FIXES = ["id", "time", "lon", "lat"]
@@ -52,13 +54,14 @@ def timed(tracks, **options):
     return flag == ("unusual" if "model" in options else "bad_fix"), time.process_time() - start
 
 
-def by_trajan(python, table, method):
+def by_trajan(table, method):
     padded = table.assign(trajectory=pd.factorize(table.id)[0], obs=table.groupby("id").cumcount())
     dataset = padded.set_index(["trajectory", "obs"])[FIXES[1:]].to_xarray()
     dataset["trajectory"].attrs["cf_role"] = "trajectory_id"
     with tempfile.TemporaryDirectory() as folder:
         dataset.to_netcdf(path := f"{folder}/tracks.nc")
-        done = subprocess.run([python, "-c", TRAJAN, path, method], capture_output=True, text=True, check=True)
+        words = [python_of("trajan"), "-c", TRAJAN, path, method]
+        done = subprocess.run(words, capture_output=True, text=True, check=True)
         return np.load(f"{path}.npy")[padded.trajectory, padded.obs], float(done.stdout)
 
 
@@ -71,7 +74,7 @@ def flagged_fixes(path, trajan):
         "auto, causal": timed(tracks, causal=True),
         "dbscan": timed(tracks, model="dbscan"),
         "over 3 knots from the row before": (speed > 1.543, np.nan),
-        **{f"trajan {each}": by_trajan(trajan, table, each) for each in ("speed", "nsigma_sliding") if trajan},
+        **{f"trajan {each}": by_trajan(table, each) for each in ("speed", "nsigma_sliding") if trajan},
     }
     rows = {}
     for name, (said, seconds) in runs.items():
@@ -175,7 +178,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds bench/ and formats/")
     parser.add_argument("--flagged", default="pacific-2015.parquet", help="the file in bench/ with flagged fixes")
-    parser.add_argument("--trajan", metavar="PYTHON", help="an interpreter that has trajan")
+    parser.add_argument("--trajan", action="store_true", help="score its filters too")
     parser.add_argument("--only", choices=["flagged", "strandings", "planted", "drogues"])
     options = parser.parse_args()
     pacific = pd.read_parquet(options.data / "bench/pacific-2015.parquet").sort_values(["id", "time"])

@@ -33,10 +33,14 @@ def graded(offshore, box):
 
 def split(lon, lat):
     """The points of a structured grid that are at sea, with two triangles to a cell."""
-    node = np.arange(lon.size).reshape(lon.shape)
-    a, b, c, d = node[:-1, :-1], node[:-1, 1:], node[1:, 1:], node[1:, :-1]
-    triangles = np.stack([a, b, c, a, c, d], -1).reshape(-1, 3)
+    triangles = halved_cells(lon.shape)
     return _tidied(lon.ravel(), lat.ravel(), triangles[~on_land(lon, lat).ravel()[triangles].any(axis=1)])
+
+
+def halved_cells(shape):
+    node = np.arange(np.prod(shape)).reshape(shape)
+    a, b, c, d = node[:-1, :-1], node[:-1, 1:], node[1:, 1:], node[1:, :-1]
+    return np.stack([a, b, c, a, c, d], -1).reshape(-1, 3)
 
 
 def _tidied(lon, lat, triangles):

@@ -1,6 +1,6 @@
 """Skill, calibration and speed of the default model of currents, month by month on a radar series.
 
-    python benchmarks/currents.py RADAR.nc --months 2023-02 2023-03 [--until 2023-08-01T23:00] [--wind WIND.nc]
+    python -m benchmarks.accuracy.currents RADAR.nc --months 2023-02 2023-03 [--until 2023-08-01T23:00] [--wind WIND.nc]
 
 For each month the model is trained on all that came before. Each forecast is given seven days and runs 24 hours.
 """

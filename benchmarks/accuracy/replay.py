@@ -1,4 +1,4 @@
-"""January 2016 of the Pacific fleet through the live loop: `python benchmarks/replay.py DATA [--days N] [--keep DIR]`.
+"""January 2016 of the Pacific fleet through the live loop.
 
 Every six hours of a simulated clock, that period's fixes land in a folder as a CSV file, and one cycle runs.
 """

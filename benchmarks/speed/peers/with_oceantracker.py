@@ -12,12 +12,13 @@ from pathlib import Path
 
 import numba
 import numpy as np
-from job import STEP, WINDAGE, Job, save_afloat
 from oceantracker.main import OceanTracker
 from oceantracker.reader._base_unstructured_reader import _BaseUnstructuredReader
 from oceantracker.shared_info import shared_info as shared
 from oceantracker.trajectory_modifiers._base_trajectory_modifers import _BaseTrajectoryModifier
 from oceantracker.velocity_modifiers._base_velocity_modifer import _VelocityModiferBase
+
+from .job import STEP, WINDAGE, Job, save_afloat
 
 UNWRITTEN = "water_velocity wind_velocity tide water_depth age time_released dry_cell_index"
 
@@ -65,7 +66,7 @@ class Beaching(_BaseTrajectoryModifier):
 
 def main():
     job, lon, lat = Job.given()
-    tracker = OceanTracker()
+    tracker, wind = OceanTracker(), {"wind_velocity": ["wind_u", "wind_v"]} if job.wind else {}
     tracker.settings(
         run_output_dir=str(Path("oceantracker").resolve()),
         time_step=STEP,
@@ -74,30 +75,27 @@ def main():
         NUMBA_cache_code=True,
         particle_buffer_initial_size=len(lon) + 1,
         screen_output_time_interval=job.hours * 3600,
+        use_dispersion=bool(job.diffusivity),
         use_resuspension=False,
         block_dry_cells=False,
         write_dry_cell_flag=False,
     )
     tracker.add_class(
         "reader",
-        class_name="with_oceantracker.NodeReader",
+        class_name=f"{__spec__.name}.NodeReader",
         input_dir=str(Path(job.currents).parent),
         file_mask=Path(job.currents).name,
         geographic_coords=True,
         all_z_dims=["level"],
         dimension_map={"node": "node"},
         grid_variable_map={"time": "time", "x": "lon", "y": "lat"},
-        field_variable_map={
-            "water_velocity": ["water_u", "water_v"],
-            "wind_velocity": ["wind_u", "wind_v"],
-            "water_depth": "h",
-            "tide": "zeta",
-        },
-        load_fields=["wind_velocity"],
+        field_variable_map={"water_velocity": ["water_u", "water_v"], "water_depth": "h", "tide": "zeta"} | wind,
+        load_fields=list(wind),
     )
-    tracker.add_class("dispersion", A_H=job.diffusivity)
-    tracker.add_class("velocity_modifiers", name="windage", class_name="with_oceantracker.Windage")
-    tracker.add_class("trajectory_modifiers", name="beaching", class_name="with_oceantracker.Beaching")
+    if job.wind:
+        tracker.add_class("dispersion", A_H=job.diffusivity)
+        tracker.add_class("velocity_modifiers", name="windage", class_name=f"{__spec__.name}.Windage")
+        tracker.add_class("trajectory_modifiers", name="beaching", class_name=f"{__spec__.name}.Beaching")
     tracker.add_class("release_groups", name="seeds", points=np.column_stack([lon, lat]), pulse_size=1)
     tracker.add_class(
         "tracks_writer",

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
-from job import STEP
 from pyproj import Geod
 from scipy.spatial import KDTree
 
 from seadrift.engine import sample
 from seadrift.times import to_seconds
+
+from ..speed.peers.job import STEP
 
 WGS84 = Geod(ellps="WGS84")
 PARCELS_RADIUS = np.degrees(1852.0 * 60)

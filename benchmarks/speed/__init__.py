@@ -1,0 +1,1 @@
+"""Every feature timed on seeded synthetic inputs, beside the peers. Linux only. `make bench` runs it."""

@@ -1,0 +1,1 @@
+"""A driver for each peer, and the pinned packages of its environment."""
