@@ -37,7 +37,7 @@ def compare_sizes(
     table["time"] = times.astype(str).to_numpy(object)[codes]
     deltas = table.assign(**table.groupby("id")[["lon", "lat"]].diff().fillna(table[["lon", "lat"]]).round(decimals))
     present = np.flatnonzero(rows := np.diff(fixes.offsets))
-    ids, parts = fixes.ids[present], [fixes.rows(k) for k in present]
+    ids, parts = fixes.ids[present], [fixes.rows(k) for k in present.tolist()]
     with ThreadPoolExecutor() as pool:  # gzip frees the interpreter to write the next text
         plain, of_deltas = [pool.map(_plain_and_gzipped, _as_csv(each, parts)) for each in (table, deltas)]
         (csv, gzipped), (_, delta_gzip) = np.transpose(list(plain)), np.transpose(list(of_deltas))
