@@ -14,6 +14,7 @@ from .api.fetch import list_sources as list_sources
 from .api.fetch_forcing import fetch_forcing as fetch_forcing
 from .api.fill import fill_gaps as fill_gaps
 from .api.forecast import forecast as forecast
+from .api.forecast import forecast_in_parts as forecast_in_parts
 from .api.info import info as info
 from .api.losses import loss_curves as loss_curves
 from .api.objects import load_object as load_object
@@ -22,6 +23,7 @@ from .api.pack import to_packets as to_packets
 from .api.plan import plan as plan
 from .api.rates import anomaly_rates as anomaly_rates
 from .api.screen import screen as screen
+from .api.screen import screen_in_parts as screen_in_parts
 from .api.simulate import simulate as simulate
 from .api.sizes import compare_sizes as compare_sizes
 from .api.track_record import track_record as track_record
@@ -50,6 +52,7 @@ from .registry import models as models
 from .results.current_forecast import CurrentForecast as CurrentForecast
 from .results.deployment import Deployment as Deployment
 from .results.forecast import Forecast as Forecast
+from .results.parts import Parts as Parts
 from .results.screening import Screening as Screening
 from .results.simulation import Simulation as Simulation
 from .tracks import Tracks as Tracks

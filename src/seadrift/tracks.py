@@ -1,6 +1,6 @@
 """`Tracks`: the fixes of many drifters, as flat columns with offsets."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -54,6 +54,18 @@ class Tracks:
             columns={name: values[order] for name, values in (columns or {}).items()},
         )
 
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """One after another. They have the same columns, and no id in common."""
+        if len(parts) == 1:
+            return parts[0]
+        ids, time, lon, lat = (
+            np.concatenate([getattr(part, k) for part in parts]) for k in ("ids", "time", "lon", "lat")
+        )
+        offsets = np.cumsum(np.concatenate([[0], *(np.diff(part.offsets) for part in parts)]))
+        columns = {name: np.concatenate([part.columns[name] for part in parts]) for name in parts[0].columns}
+        return cls(ids, offsets, time, lon, lat, columns)
+
     def __len__(self) -> int:
         return len(self.ids)
 
@@ -98,6 +110,15 @@ class Tracks:
             lat=self.lat[keep],
             columns={name: values[keep] for name, values in self.columns.items()},
         )
+
+    def take(self, tracks: Ints) -> Self:
+        """Only those tracks, in that order."""
+        counts = np.diff(self.offsets)[tracks]
+        offsets = np.append(0, np.cumsum(counts))
+        rows = np.arange(offsets[-1]) + np.repeat(self.offsets[tracks] - offsets[:-1], counts)
+        fixes: dict[str, Any] = {name: getattr(self, name)[rows] for name in ("time", "lon", "lat")}
+        columns = {name: values[rows] for name, values in self.columns.items()}
+        return replace(self, ids=self.ids[tracks], offsets=offsets, columns=columns, **fixes)
 
     def to_pandas(self) -> "pd.DataFrame":
         """A table `id, time, lon, lat, …` with times in UTC."""

@@ -1,21 +1,21 @@
 """`backtest`: score models on the same cases."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from seadrift.api.correlations import correlations
 from seadrift.api.current_backtest import backtest_currents
-from seadrift.api.forecast import MOST_HOURS
+from seadrift.api.forecast_steps import MOST_HOURS
 from seadrift.api.objects import ObjectSource, load_object
-from seadrift.api.train import train
+from seadrift.cluster import Scheduler, connect
 from seadrift.errors import SeadriftError, check_seed, no_positions
 from seadrift.evaluate.contest import Contest
 from seadrift.evaluate.currents.result import CurrentBacktest
-from seadrift.evaluate.entrants import ModelSources, check_unseen, load_entrants
+from seadrift.evaluate.entrants import ModelSources, check_unseen, device_for, load_entrants
 from seadrift.evaluate.feed import Feed
 from seadrift.evaluate.protocol import Protocol, scoring_step
 from seadrift.evaluate.result import Backtest
@@ -24,6 +24,8 @@ from seadrift.fields import Forcing
 from seadrift.io.contents import holds_a_grid
 from seadrift.io.forcing import FieldSource
 from seadrift.io.output import provenance
+from seadrift.io.shards import read_shards
+from seadrift.io.tabular.table import TableOptions
 from seadrift.io.tracks import TrackSource, read_tracks
 from seadrift.registry import DEFAULT_MODEL
 from seadrift.times import DAY, HOUR, DurationLike, TimeLike, iso, parse_duration, parse_time, to_seconds
@@ -50,6 +52,9 @@ def backtest(
     fed: bool = False,
     whole_tracks: bool = False,
     seed: int = 0,
+    device: str | None = None,
+    scheduler: Scheduler = None,
+    **options: Unpack[TableOptions],
 ) -> Backtest | CurrentBacktest:
     """Forecast every drifter `hours` ahead (72 by default) at issue times `every` so often, and score the results.
 
@@ -64,6 +69,9 @@ def backtest(
 
     Three options flatter, and label the results. `along_track` gives models the table's forcing columns from after the
     issue time. `fed` restarts every step from the observed track. `whole_tracks` runs once along each track.
+
+    `device` is as in `train`. With a Dask `scheduler`, the workers train and run the models, folds and seeds side by
+    side. The `options` are those of `read_tracks`.
 
     Given a gridded series in place of tracks, it scores models of currents: see `backtest_currents`.
     """
@@ -90,6 +98,8 @@ def backtest(
             hours=hours,
             every=every,
             seed=seed,
+            device=device,
+            scheduler=scheduler,
         )
     hours = (MOST_HOURS if whole_tracks else 72) if hours is None else hours
     horizon = checked_horizon(hours)
@@ -98,7 +108,8 @@ def backtest(
     if min(interval, wanted_step or interval) < 60:
         raise SeadriftError("Issue times and scored steps must be a minute or more apart; lengthen --every or --step.")
     until = None if train_until is None else parse_time(train_until)
-    thing, tracks, forcing = load_object(object), read_tracks(data), forcing or Forcing()
+    data = list(data) if isinstance(data, Iterator) else data  # the workers may read the files too
+    thing, tracks, forcing = load_object(object), read_tracks(data, **options), forcing or Forcing()
     if not tracks.located.any():
         raise no_positions()
     names = set(tracks.ids) if only is None else {only} if isinstance(only, str) else set(map(str, only))
@@ -108,6 +119,7 @@ def backtest(
         forced = forcing.fields or "current_u" in Feed(tracks, forcing, along_track).ahead
         models = ["persistence", *["physics"] * bool(forced), DEFAULT_MODEL]
     entrants = load_entrants(models, preset, settings or {})
+    device = device_for(entrants, device, here=scheduler is None)
 
     fixes = tracks.where(tracks.located)
     spacing = scoring_step(fixes, horizon, wanted_step)
@@ -117,7 +129,8 @@ def backtest(
     contest = Contest(tracks, forcing, parts, protocol)
     if thing.model:
         check_unseen(thing.name, thing.model, tracks.ids, contest.trials, protocol.leads)
-    entries = contest.run(entrants, lambda part, model: train(part, forcing, model=model, seed=seed))
+    with connect(scheduler, forcing.sources) as cluster:
+        entries = contest.run(entrants, seed, device, read_shards(cluster, data, options) if cluster.remote else None)
 
     sources = (*tracks.sources, *forcing.sources, *(name for model in entrants.values() for name in model.sources))
     sources += thing.sources

@@ -1,7 +1,9 @@
 """`backtest_currents`: score models of currents on the same observations."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -9,20 +11,32 @@ import pandas as pd
 from seadrift.api.currents import MOST_HOURS, series_in
 from seadrift.api.train import train
 from seadrift.arrays import Bools, Floats
+from seadrift.cluster import Scheduler, connect
 from seadrift.currents.series import Series
 from seadrift.errors import SeadriftError, check_seed, unknown_name
 from seadrift.evaluate.currents import contest
 from seadrift.evaluate.currents.cases import Cases, nearest_points, regular_times, training_part
 from seadrift.evaluate.currents.drift import Race, best_covered, cloud_round
 from seadrift.evaluate.currents.result import OBSERVED, CurrentBacktest
-from seadrift.evaluate.entrants import ModelSources, load_entrants
+from seadrift.evaluate.entrants import ModelSources, device_for, load_entrants
 from seadrift.fields import Forcing
 from seadrift.io.forcing import FieldSource
 from seadrift.io.output import PathLike, provenance
 from seadrift.io.tables import read_points
-from seadrift.io.writers.forecast_text import clock, printable
 from seadrift.registry import DEFAULT_MODEL, Model
-from seadrift.times import HOUR, DurationLike, TimeLike, from_seconds, iso, parse_duration, parse_time, to_seconds
+from seadrift.registry.training import has_network
+from seadrift.times import (
+    HOUR,
+    DurationLike,
+    TimeLike,
+    clock,
+    from_seconds,
+    iso,
+    parse_duration,
+    parse_time,
+    to_seconds,
+)
+from seadrift.wording import printable
 
 _SPLITS = ("time", "none")
 _TRAIN_SHARE = 0.7
@@ -47,12 +61,14 @@ def backtest_currents(
     release: tuple[float, float] | None = None,
     beaching: float = 0.0,
     seed: int = 0,
+    device: str | None = None,
+    scheduler: Scheduler = None,
 ) -> CurrentBacktest:
     """Forecast a gridded series `hours` ahead (24 by default), `every` so often or `at` those times, and score it.
 
-    `models`, `preset` and `settings` are as in `backtest`. Nothing after `train_until` is trained on and nothing before
-    it is scored; without it, `train_share` of the period is trained on. With `split="none"`, nothing is trained.
-    Any wind, in `currents` or `forcing`, goes to the models.
+    `models`, `preset`, `settings`, `device` and `scheduler` are as in `backtest`. Nothing after `train_until` is
+    trained on and nothing before it is scored; without it, `train_share` of the period is trained on. With
+    `split="none"`, nothing is trained. Any wind, in `currents` or `forcing`, goes to the models.
 
     `points` is a table of `lon` and `lat`: only the points of the grid nearest to them are scored, though models see
     all. From each issue time, up to `particles` drift through the observed and the forecast currents, and so does a
@@ -75,8 +91,9 @@ def backtest_currents(
     entrants = load_entrants(chosen, preset, settings or {}, "currents")
     if OBSERVED in entrants:
         raise SeadriftError(f"The label {OBSERVED!r} stands for the observed currents; give the model another.")
+    device = device_for(entrants, device, here=scheduler is None)
     field, sea = series_in(currents)
-    series, wind = Series.of(field), forcing.wind or sea.wind
+    series = Series.of(field)
     cut = _cut(series, split, train_until, train_share)
     times = regular_times(series, cut, interval, hours * HOUR) if at is None else _times_from(at, cut)
     cases = Cases.of(series, times, hours * HOUR, _scored(series, points))
@@ -87,14 +104,15 @@ def backtest_currents(
         if split == "none" and model.needs_training:
             raise SeadriftError(f"The model {printable(label)} must be trained; split by time, or give a trained file.")
 
-    def trained(model: Model) -> Model:
-        return train(Forcing(training_part(series, cut).to_field(), wind), model=model, seed=seed)
-
-    entries = {k: contest.enter(model, cases, None if split == "none" else trained) for k, model in entrants.items()}
     release = release or best_covered(cases)
-    cloud = cloud_round(*release, seed)
-    races = [Race.of(cases, issue, particles, cloud, beaching) for issue in cases.issues] if particles else []
-    contest.run(entries, cases, wind, races)
+    drifting = particles, cloud_round(*release, seed), beaching
+    with connect(scheduler, (*sea.sources, *forcing.sources)) as cluster:
+        # A worker reads the series for itself, and is sent the cases without it.
+        bare = replace(cases, series=series[:1]) if cluster.remote else cases
+        arena = _Arena(bare, bare is cases, forcing, sea, None if split == "none" else cut, drifting, seed, device)
+        enter = cluster.starter(arena.enter)
+        results = cluster.collect([enter(model) for model in entrants.values()], "Scoring")
+    entries = {label: entry for label, (entry, _) in zip(entrants, results, strict=True)}
 
     sources = (*sea.sources, *forcing.sources, *(name for model in entrants.values() for name in model.sources))
     sources += () if points is None or isinstance(points, pd.DataFrame) else (str(points),)
@@ -110,7 +128,43 @@ def backtest_currents(
         beaching=float(beaching),
         seed=int(seed),
     )
-    return CurrentBacktest(cases, entries, [race.cloud for race in races], record, sources)
+    return CurrentBacktest(cases, entries, results[0][1], record, sources)
+
+
+@dataclass(frozen=True)
+class _Arena:
+    """All that the models share."""
+
+    bare: Cases
+    whole: bool
+    """Whether the cases have their series."""
+    forcing: Forcing
+    sea: Forcing
+    cut: float | None
+    """When training ends, if there is any."""
+    drifting: tuple[int, tuple[Floats, Floats], float]
+    """The particles, the cloud and the chance of beaching."""
+    seed: int
+    device: str | None
+
+    def enter(self, model: Model) -> tuple[contest.Entry, list[Floats]]:
+        """How it fared, and the true clouds."""
+        wind, cases, cut = self.forcing.wind or self.sea.wind, self._cases, self.cut
+
+        def trained(start: Model) -> Model:
+            known = Forcing(training_part(cases.series, cast(float, cut)).to_field(), wind)
+            return train(known, model=start, seed=self.seed, device=self.device if has_network(start) else None)
+
+        entry = contest.enter(model, cases, None if cut is None else trained, wind, self._races)
+        return entry, [race.cloud for race in self._races]
+
+    @cached_property
+    def _cases(self) -> Cases:
+        return self.bare if self.whole else replace(self.bare, series=Series.of(series_in(self.sea)[0]))
+
+    @cached_property
+    def _races(self) -> list[Race]:
+        return [Race.of(self._cases, issue, *self.drifting) for issue in self._cases.issues if self.drifting[0]]
 
 
 def _cut(series: Series, split: str, until: TimeLike | None, share: float | None) -> float:

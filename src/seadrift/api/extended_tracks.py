@@ -1,8 +1,8 @@
 """Forecasting tracks in currents that are themselves forecast, each from no later than the track's issue time."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any, cast
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -16,15 +16,38 @@ from seadrift.forecasting.bagging import GAUSSIAN
 from seadrift.forecasting.cases import Arrays, Cases, Forecaster, Outlook
 from seadrift.forecasting.exposure import Exposure
 from seadrift.forecasting.features import is_forcing
+from seadrift.forecasting.issuing import LOOK_AHEAD
 from seadrift.forecasting.propagate import propagate, qualify
 from seadrift.forecasting.simple import damped
 from seadrift.geo import Box, distance
 from seadrift.registry import Model
-from seadrift.times import DAY, HOUR, from_seconds, iso, to_seconds
+from seadrift.times import HOUR, from_seconds, iso, to_seconds
 
 _MEMBERS = 16
-_LOOK_AHEAD = 3 * DAY  # what a track model reads of the forcing, however short its forecast
 _OVERRULED = ("current_u", "current_v")
+
+
+@dataclass
+class Service:
+    """What a model of currents has done for the tracks."""
+
+    model: str
+    starts: set[str] = field(default_factory=set)
+    notes: set[str] = field(default_factory=set)
+    refusal: SeadriftError | None = None
+
+    def with_those(self, others: Sequence[Self]) -> Self:
+        starts, notes = self.starts.union(*(k.starts for k in others)), self.notes.union(*(k.notes for k in others))
+        return replace(self, starts=starts, notes=notes)
+
+    def check(self) -> None:
+        """It is an error if the currents served no track."""
+        if self.refusal and not self.starts:
+            raise self.refusal
+
+    def record(self) -> dict[str, Any]:
+        """For a provenance."""
+        return {"extend": self.model, "currents_forecast_from": sorted(self.starts), "extend_notes": sorted(self.notes)}
 
 
 class InExtendedCurrents:
@@ -33,9 +56,7 @@ class InExtendedCurrents:
     def __init__(self, forecast: Callable[[Cases], Outlook], forcing: Forcing, model: Model) -> None:
         self._forecast, self._forcing, self._model = forecast, replace(forcing, notes=()), model
         self._field = series_in(forcing)[0]
-        self._starts: set[str] = set()
-        self._notes: set[str] = set()
-        self._refusal: SeadriftError | None = None
+        self.service = Service(model.name)
 
     def __call__(self, cases: Cases) -> Outlook:
         """Tracks that the currents cannot serve go on without them."""
@@ -46,9 +67,9 @@ class InExtendedCurrents:
                 parts.append((group, self._within(cases.only(group))))
                 rest &= ~group
             except SeadriftError as error:
-                self._refusal = error
+                self.service.refusal = error
         if rest.any():
-            self._refusal = self._refusal or SeadriftError(
+            self.service.refusal = self.service.refusal or SeadriftError(
                 f"The current grid covers {self._field.coverage}, but the tracks are at "
                 f"{Box.around(cases.history.lon, cases.history.lat)}; give currents for that place, or leave them out."
             )
@@ -57,16 +78,6 @@ class InExtendedCurrents:
         for group, part in parts:
             outlook[group] = part
         return outlook
-
-    def record(self) -> dict[str, Any]:
-        """What was done, for a provenance. If the currents served no track, it is an error."""
-        if self._refusal and not self._starts:
-            raise self._refusal
-        return {
-            "extend": self._model.name,
-            "currents_forecast_from": sorted(self._starts),
-            "extend_notes": sorted(self._notes),
-        }
 
     def in_place_of(self, model: Model) -> Model:
         """The track model that it wraps, for a backtest to run."""
@@ -88,7 +99,7 @@ class InExtendedCurrents:
             model=self._model,
             at=from_seconds(cases.issued.min()),
             members=_MEMBERS,
-            spare_hours=(max(0, _LOOK_AHEAD - cases.leads[-1]) + HOUR) / HOUR,
+            spare_hours=(max(0, LOOK_AHEAD - cases.leads[-1]) + HOUR) / HOUR,
         )
         if sea.wind or sea.stokes or self._field.behind:
             foreseen = np.ones(len(cases.track), bool)
@@ -107,8 +118,8 @@ class InExtendedCurrents:
         misses = [distance(outlook.lon, outlook.lat, each.lon, each.lat) for each in members]
         variance = np.square(misses).mean(axis=0) if misses else np.zeros_like(outlook.lon)
         radii = np.sqrt(outlook.radii**2 + variance[..., None] * GAUSSIAN)
-        self._starts.add(start)
-        self._notes.update(sea.notes)
+        self.service.starts.add(start)
+        self.service.notes.update(sea.notes)
         return replace(outlook, radii=radii, status=status, forced=outlook.forced & foreseen)
 
     def _without(self, cases: Cases) -> Outlook:

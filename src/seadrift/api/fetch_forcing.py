@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from seadrift.api.forecast import MOST_HOURS
+from seadrift.api.forecast_steps import MOST_HOURS
 from seadrift.api.objects import ObjectSource, load_object
 from seadrift.coast.areas import box_of
 from seadrift.engine.release import Release
@@ -86,7 +86,7 @@ def start_of(release: Release, given: Forcing, at: TimeLike | None, hours: float
     backward = hours is not None and hours < 0
     if at is not None:
         return parse_time(at)
-    if (released := release.seconds()) is not None:
+    if (released := release.abridged.seconds()) is not None:
         return from_seconds(released.max() if backward else released.min())
     if times := [field.time for field in given.fields.values() if field.time is not None]:
         return min(time[-1] for time in times) if backward else max(time[0] for time in times)

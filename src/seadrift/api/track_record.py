@@ -69,8 +69,10 @@ def track_record(
                 (*tracks.sources, *forcing.sources, *chosen.sources),
             )
             settings = {"model": chosen.name, "object": protocol.object.name, "split": split.description}
-            entries = contest.run(entrants, lambda _, untouched: untouched)
-            settings |= within.record() if within else {}
+            entries = contest.run(entrants)
+            if within:
+                within.service.check()
+                settings |= within.service.record()
             return Backtest(contest, entries, provenance(sources, **settings, **protocol.record, seed=0), sources)
     raise SeadriftError(
         f"There is no track record: it needs two days of drift, within the last {_DAYS} and since the model's training."

@@ -1,23 +1,24 @@
 """`train`: fit a model to a fleet's tracks, or to a gridded series of currents."""
 
-from dataclasses import replace
-from typing import Any, cast
+import logging
+from typing import Any, Unpack, cast
 
 from threadpoolctl import threadpool_limits
 
 from seadrift.api.currents import series_in
-from seadrift.arrays import Times
+from seadrift.cluster import Scheduler, connect
 from seadrift.currents.issuing import whole_of
 from seadrift.currents.model import CurrentModel
-from seadrift.errors import SeadriftError, check_seed, no_positions
-from seadrift.fields import Field, Forcing
+from seadrift.errors import SeadriftError, check_seed
+from seadrift.fields import Forcing
 from seadrift.io.contents import holds_a_grid
 from seadrift.io.forcing import FieldSource
-from seadrift.io.output import provenance
-from seadrift.io.tracks import TrackSource, read_tracks
-from seadrift.registry import DEFAULT_MODEL, Model, ModelSource, drifter_key, load_model
-from seadrift.times import iso
-from seadrift.tracks import Tracks
+from seadrift.io.shards import read_shards
+from seadrift.io.tabular.table import TableOptions
+from seadrift.io.tracks import TrackSource
+from seadrift.learn.device import checked_device, training_on
+from seadrift.registry import DEFAULT_MODEL, Model, ModelSource, load_model
+from seadrift.registry.training import Trainer, has_network, trained
 
 
 def train(
@@ -26,57 +27,45 @@ def train(
     *,
     model: ModelSource = DEFAULT_MODEL,
     seed: int = 0,
+    device: str | None = None,
+    scheduler: Scheduler = None,
+    **options: Unpack[TableOptions],
 ) -> Model:
     """A copy of `model` that has learned from the tracks, and from any forcing in grids or in their columns.
 
     Given a gridded series of currents in place of tracks, it trains a model of currents, with any wind. Pass the result
     to `forecast` or `forecast_currents`, or `save` it. Its `training["report"]` says what it learned.
+
+    `device` is "cpu" or "cuda", and overrules a network's setting `use_gpu`. With a Dask `scheduler`, the workers read
+    the files and train the model's `seeds` side by side. The `options` are those of `read_tracks`.
     """
     check_seed(seed)
     data: Any = tracks
-    if holds_a_grid(data):
-        return _on_currents(load_model(model, family="currents"), *series_in(data), forcing or Forcing(), seed)
-    if (start := load_model(model)).family == "currents":
+    forcing, gridded = forcing or Forcing(), holds_a_grid(data)
+    start = load_model(model, family="currents" if gridded else None)
+    if start.family == "currents" and not gridded:
         raise SeadriftError(f"The model {start.name} forecasts currents; train it on a gridded series, not on tracks.")
-    return _on_tracks(start, read_tracks(data), forcing or Forcing(), seed)
+    trainer = Trainer(forcing, seed, checked_device(device, has_network(start)))
+    with connect(scheduler, forcing.sources) as cluster:
+        if gridded:
+            sea = series_in(data)[1]
+            cluster.check_sees(sea.sources)
+            return cluster.collect([cluster.starter(_on_currents)(trainer, start, sea)], "Training")[0]
+        shards = read_shards(cluster, data, options)
+        for note in shards.notes if cluster.remote and shards.sources else ():  # the caller never holds these tracks
+            logging.getLogger("seadrift").warning("Note: %s", note)
+        fleet, fit = shards.fleet(), cluster.starter(trainer.fit)
+        fits = [fit(fleet, start, member) for member in range(len(start.members))]
+        return cluster.collect([cluster.starter(trainer.finish)(fleet, start, *fits)], "Training")[0]
 
 
-def _on_currents(start: Model, field: Field, sea: Forcing, forcing: Forcing, seed: int) -> Model:
+def _on_currents(trainer: Trainer, start: Model, sea: Forcing) -> Model:
+    forcing, seed = trainer.forcing, trainer.seed
     if forcing.current or forcing.stokes:
         raise SeadriftError("A model of currents learns from its series and wind; leave out --currents and --waves.")
-    series = whole_of(field)
     # More threads gain nothing on these small matrices, and on a busy machine they wait on each other for minutes.
-    with threadpool_limits(1, "blas"):
+    with training_on(trainer.device), threadpool_limits(1, "blas"):
+        series = whole_of(series_in(sea)[0])
         forecaster, report = cast(CurrentModel, start.forecaster).fitted(series, forcing.wind or sea.wind, seed)
     sources = (*sea.sources, *forcing.sources, *start.sources)
-    return _trained(start, forecaster, series.time, sources, seed, tracks=0, drifters={}, report=report)
-
-
-def _on_tracks(start: Model, tracks: Tracks, forcing: Forcing, seed: int) -> Model:
-    times = tracks.time[tracks.located]
-    if not len(times):
-        raise no_positions()
-    forecaster, report = start.forecaster.fitted(tracks, forcing, seed)
-    sources = (*tracks.sources, *forcing.sources, *start.sources)
-    drifters = _spans(start, tracks.where(tracks.located))
-    return _trained(start, forecaster, times, sources, seed, tracks=len(tracks), drifters=drifters, report=report)
-
-
-def _trained(start: Model, forecaster: Any, times: Times, sources: tuple[str, ...], seed: int, **record: Any) -> Model:
-    span = [
-        str(iso(times.min())),
-        str(iso(times.max())),
-        *(start.training[end] for end in ("first", "last") if start.training),
-    ]
-    training = {"first": min(span), "last": max(span), **record, "provenance": provenance(sources, seed=seed)}
-    return replace(start, forecaster=forecaster, training=training, sources=sources)
-
-
-def _spans(start: Model, fixes: Tracks) -> dict[str, list[str]]:
-    """What the model will have seen, so that no backtest scores it there."""
-    spans = dict(start.seen)
-    for k, name in enumerate(fixes.ids):
-        if len(times := fixes.time[fixes.rows(k)]):
-            ends = [*iso(times[[0, -1]]).tolist(), *spans.get(key := drifter_key(name), ())]
-            spans[key] = [min(ends), max(ends)]
-    return spans
+    return trained(start, forecaster, series.time, sources, seed, tracks=0, drifters={}, report=report)

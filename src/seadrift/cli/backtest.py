@@ -5,12 +5,14 @@ from typing import Annotated, Any, cast
 
 import typer
 
+from seadrift.cli.cluster import Scheduler
 from seadrift.cli.forcing import ForcingOptions
 from seadrift.cli.groups import Only
 from seadrift.cli.options import (
     ObjectOptions,
     Outputs,
     Preset,
+    TrainingDevice,
     model_settings,
     model_source,
 )
@@ -64,6 +66,8 @@ def backtest(
     seed: Annotated[int, typer.Option(metavar="S", help="For training, the drifter split and the intervals.")] = 0,
     outputs: Outputs = None,
     cases: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every case, as .csv or .parquet.")] = None,
+    device: TrainingDevice = None,
+    scheduler: Scheduler = None,
     *,
     grids: ForcingOptions,
     drifting: Annotated[ObjectOptions, Only("object_name windage")],
@@ -110,6 +114,8 @@ def backtest(
         "hours": hours,
         "every": every,
         "seed": seed,
+        "device": device,
+        "scheduler": scheduler,
     }
     if gridded:
         series = grids.read_series(data)
@@ -123,7 +129,7 @@ def backtest(
         print_notes(fleet.notes + sea.notes)
         options |= {"only": only or None, "step": step, "history": history, "object": thing}
         options |= {"along_track": along_track, "fed": fed, "whole_tracks": whole_tracks}
-        result = cast(sd.Backtest, sd.backtest(fleet, sea, **options))
+        result = cast(sd.Backtest, sd.backtest(data if scheduler else fleet, sea, **options, **reading.keywords()))
         written = result.save(*outputs or (), cases=cases, by=by, weight=weight)
         print(result.table(by, weight=weight))
     if written:

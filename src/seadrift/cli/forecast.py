@@ -1,9 +1,11 @@
 """`seadrift forecast`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from seadrift.cli.cluster import Scheduler, in_parts
 from seadrift.cli.fetch import fleet_from
 from seadrift.cli.forcing import Extend, FetchOptions, ForcingOptions
 from seadrift.cli.groups import Only
@@ -16,6 +18,9 @@ from seadrift.cli.options import (
 )
 from seadrift.cli.reading import ReadingOptions, print_notes
 
+if TYPE_CHECKING:
+    from seadrift.results.forecast import Forecast
+
 
 def forecast(
     tracks: TrackFiles,
@@ -27,6 +32,7 @@ def forecast(
         bool, typer.Option("--track-record", help="Also show how the model did on each drifter's last two weeks.")
     ] = False,
     outputs: Outputs = None,
+    scheduler: Scheduler = None,
     *,
     grids: ForcingOptions,
     fetching: FetchOptions,
@@ -41,26 +47,38 @@ def forecast(
     """
     import seadrift as sd
     from seadrift.io.output import check_outputs
-    from seadrift.io.writers.forecast_text import extension_lines, set_aside_lines, skipped_lines
 
     sea = grids.read(to_forecast=bool(extend))
     check_outputs(outputs or (), sd.Forecast.FORMATS, (*tracks, *sea.sources, choice.model))
     thing = drifting.load()
-    fleet = fleet_from(tracks, fetching.wanted, at, reading.keywords())
+    options, here = reading.keywords(), not scheduler or fetching.wanted or track_record
+    fleet = fleet_from(tracks, fetching.wanted, at, options) if here else tracks
     chosen = choice.load("tracks")
     if fetching.wanted:
         sea = sd.fetch_forcing(fleet, sea, at=at, hours=hours, sources=fetching.sources)
-    result = sd.forecast(fleet, sea, model=chosen, object=thing, at=at, hours=hours, every=every, extend=extend)
-    print_notes(fleet.notes + sea.notes)
+    asked: dict[str, Any] = {"model": chosen, "object": thing, "at": at, "hours": hours, "extend": extend}
+    if outputs and in_parts(scheduler, outputs):
+        parts = sd.forecast_in_parts(
+            fleet, sea, output=outputs[0], every=every, scheduler=scheduler, **asked, **options
+        )
+        print_notes(parts.notes + sea.notes)
+        print(f"{parts.summary}\nWrote {parts.folder}.")
+    else:
+        _deliver(sd.forecast(fleet, sea, every=every, scheduler=scheduler, **asked, **options), sea.notes, outputs)
+    if track_record:
+        try:
+            print("\n" + sd.track_record(fleet, sea, **asked).table("id"))
+        except sd.SeadriftError as error:  # the forecast stands without it
+            print_notes([str(error)])
+
+
+def _deliver(result: "Forecast", notes: tuple[str, ...], outputs: list[Path] | None) -> None:
+    from seadrift.io.writers.forecast_text import extension_lines, set_aside_lines, skipped_lines
+
+    print_notes(result.past.notes + notes)
     if outputs:
         result.save(*outputs)
         print_notes([*set_aside_lines(result), *skipped_lines(result), *extension_lines(result)])
         print(f"Wrote {', '.join(map(str, outputs))}" + (", a hindcast." if result.hindcast else "."))
     else:
         print(result.table())
-    if track_record:
-        try:
-            record = sd.track_record(fleet, sea, model=chosen, object=thing, at=at, hours=hours, extend=extend)
-            print("\n" + record.table("id"))
-        except sd.SeadriftError as error:  # the forecast stands without it
-            print_notes([str(error)])

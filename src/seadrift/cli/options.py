@@ -24,6 +24,10 @@ Outputs = Annotated[
     typer.Option("-o", "--output", metavar="FILE", help="Where to write; the extension picks the format. Repeatable."),
 ]
 Device = Annotated[str, typer.Option(metavar="NAME", help="Where to compute: cpu, or cuda for an NVIDIA GPU.")]
+TrainingDevice = Annotated[
+    str | None,
+    typer.Option("--device", metavar="NAME", help="Train networks on cpu or cuda. [default: a GPU if there is one]"),
+]
 Preset = Annotated[str | None, typer.Option(metavar="NAME", help="A named group of the model's settings.")]
 
 

@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from seadrift.cli.cluster import Scheduler, in_parts
 from seadrift.cli.forcing import ForcingOptions
 from seadrift.cli.groups import Only
 from seadrift.cli.options import (
@@ -31,6 +32,7 @@ def screen(
         Path | None, typer.Option(metavar="FILE", help="Write the events, as .csv, .parquet or .geojson.")
     ] = None,
     timeline: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a timeline, as .png.")] = None,
+    scheduler: Scheduler = None,
     *,
     grids: Annotated[ForcingOptions, Only("currents wind variables")],
     choice: ModelOptions,
@@ -51,10 +53,22 @@ def screen(
     options = reading.keywords()
     chosen = choice.load("screen")
     try:
-        expected = sd.forecast(sd.read_tracks(tracks, **options), sea, at=forecast_at) if forecast_at else None
+        expected = sd.forecast(tracks, sea, at=forecast_at, scheduler=scheduler, **options) if forecast_at else None
     except SeadriftError as error:
         raise SeadriftError(re.sub(r"--at\b", "--forecast-at", str(error))) from None
-    result = sd.screen(tracks, sea, model=chosen, causal=causal, forecast=expected, **options)
+    wanted: dict[str, Any] = {
+        "model": chosen,
+        "causal": causal,
+        "forecast": expected,
+        "scheduler": scheduler,
+        **options,
+    }
+    if outputs and in_parts(scheduler, outputs) and not timeline:
+        parts = sd.screen_in_parts(tracks, sea, output=outputs[0], drop=dropped, events=events, **wanted)
+        print_notes(parts.notes + sea.notes)
+        print(f"{parts.summary}\nWrote {', '.join(map(str, filter(None, [parts.folder, events])))}.")
+        return
+    result = sd.screen(tracks, sea, **wanted)
     table = result.table()
     written = result.save(*outputs or (), drop=dropped, events=events, timeline=timeline)
     print_notes(result.tracks.notes + sea.notes)

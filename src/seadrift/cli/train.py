@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from seadrift.cli.cluster import Scheduler
 from seadrift.cli.forcing import ForcingOptions
 from seadrift.cli.options import (
     ModelOptions,
+    TrainingDevice,
 )
 from seadrift.cli.reading import ReadingOptions, print_notes
 
@@ -19,6 +21,8 @@ def train(
         typer.Option("-o", "--output", metavar="FILE", help="A .seadrift file; also .png or .csv for loss curves."),
     ],
     seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same model.")] = 0,
+    device: TrainingDevice = None,
+    scheduler: Scheduler = None,
     *,
     grids: ForcingOptions,
     choice: ModelOptions,
@@ -38,10 +42,19 @@ def train(
     check_outputs(outputs, training_formats(start), (*data, *sea.sources, choice.model))
     if not (files := [path for path in outputs if path.suffix.lower() == SUFFIX]):
         raise sd.SeadriftError(f"No output would keep the trained model; add -o NAME{SUFFIX}.")
-    examples = grids.read_series(data) if gridded else sd.read_tracks(data, **reading.keywords())
+    options = reading.keywords()
+    examples = grids.read_series(data) if gridded else None if scheduler else sd.read_tracks(data, **options)
     with checkpoints_kept():
-        trained = sd.train(examples, sea, model=start, seed=seed)
+        trained = sd.train(
+            data if examples is None else examples,
+            sea,
+            model=start,
+            seed=seed,
+            device=device,
+            scheduler=scheduler,
+            **options,
+        )
         save_training(trained, outputs)
-    print_notes(examples.notes + sea.notes)
+    print_notes((() if examples is None else examples.notes) + sea.notes)
     print(*trained.training["report"], sep="\n")
     print(f"Wrote {', '.join(map(str, outputs))}; use it with --model {files[0]}")

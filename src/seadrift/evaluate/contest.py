@@ -1,29 +1,31 @@
 """`Contest`: one set of cases, on which any number of models are trained, run and scored."""
 
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from seadrift.arrays import Floats
+from seadrift.cluster import Cluster, Later
 from seadrift.errors import SeadriftError
-from seadrift.evaluate.entrants import check_unseen, is_function, learns
+from seadrift.evaluate.entrants import check_unseen, is_function
 from seadrift.evaluate.feed import Feed
+from seadrift.evaluate.folds import Folds
 from seadrift.evaluate.groups import describe
+from seadrift.evaluate.heats import Heat, Heats, runs_of
 from seadrift.evaluate.protocol import Protocol
-from seadrift.evaluate.replay import Answers, reason, replay
+from seadrift.evaluate.replay import Answers
 from seadrift.evaluate.scores import Scorer, coordinate_spread
-from seadrift.evaluate.splits import Fold, Split
+from seadrift.evaluate.splits import Split
 from seadrift.evaluate.trials import choose_trials
 from seadrift.evaluate.truth import find_truth
 from seadrift.fields import Forcing
+from seadrift.io.shards import Shards
 from seadrift.registry import Model
+from seadrift.registry.training import Trainer
 from seadrift.times import HOUR, from_seconds
 from seadrift.tracks import Tracks
-
-Trainer = Callable[[Tracks, Model], Model]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +62,10 @@ class Contest:
         rows = steps == self.trials.reach[:, None] if protocol.whole_tracks else np.isin(steps, protocol.reported)
         self._scorer = Scorer(self.trials, protocol.leads, rows, coordinate_spread(self.truth))
 
-    def run(self, models: Mapping[str, Model], train: Trainer) -> dict[str, Entry]:
+    def run(
+        self, models: Mapping[str, Model], seed: int = 0, device: str | None = None, shards: Shards | None = None
+    ) -> dict[str, Entry]:
+        """`shards` are the same tracks on a cluster, which then trains and runs every model and fold side by side."""
         for label, model in models.items():  # before any time is spent
             check_unseen(label, model, self.feed.tracks.ids, self.trials, self.protocol.leads)
             if self.split.name == "none" and model.needs_training and not is_function(model):
@@ -68,42 +73,36 @@ class Contest:
                     f"The model {label} must be trained first; give a file from `seadrift train`, or backtest it "
                     "with a split other than none."
                 )
-        entries = {label: self._enter(label, model, train) for label, model in models.items()}
+        cluster, tracks = (shards.cluster, shards.fleet()) if shards else (Cluster(), Later(self.feed.tracks))
+        heats = Heats(cluster, tracks, Folds(Trainer(self.feed.forcing, seed, device), self.protocol))
+        started = (heats.start(label, model, self.split, self.trials) for label, model in models.items())
+        # A cluster starts on them all. Here, each model's answers are scored and let go before the next is run.
+        runs = zip(models.items(), list(started) if cluster.remote else started, strict=True)
+        entries = {label: self._enter(label, model, cluster, own) for (label, model), own in runs}
         if all(entry.cases.failed.all() for entry in entries.values()):
             label, entry = next(iter(entries.items()))
             raise SeadriftError(f"No forecast succeeded. With {label}: {entry.cases.status.iloc[0]}")
         return entries
 
-    def _enter(self, label: str, start: Model, train: Trainer) -> Entry:
+    def _enter(self, label: str, start: Model, cluster: Cluster, heats: list[Heat]) -> Entry:
         trials, leads = self.trials, self.protocol.leads
-        seeds = len(start.members) if len(start.members) > 1 else 0
-        runs = [Answers.staying(trials.last_lon, trials.last_lat, len(leads), "") for _ in range(1 + seeds)]
-        models, histories, fits, forecast_seconds, shared = [], [], [], 0.0, False
-        for fold in self.split.folds:
-            if not (chosen := fold.scored[trials.track]).any():
-                continue
-            began = time.process_time()
-            model, history = self._prepare(start, fold, train)
-            fits.append(0.0 if model is start else time.process_time() - began)
-            histories.append(history)
-            if model is None:
-                for answers in runs:
-                    answers.status[chosen] = history
-                continue
-            models.append(model)
-            if not is_function(model):
-                shared |= check_unseen(label, model, self.feed.tracks.ids, trials[chosen], leads)
-            for answers, each in zip(runs, [model, *model.members], strict=False):
-                began = time.process_time()
-                answers[chosen] = replay(each.forecaster.forecast, label, self.feed, trials[chosen], self.protocol)
-                forecast_seconds += (time.process_time() - began) * (each is model)
-
+        prepared, shared = cluster.collect([heat.prepared for heat in heats], f"Training {label}"), False
+        for heat, (model, *_) in zip(heats, prepared, strict=True):
+            if model and not is_function(model):
+                shared |= check_unseen(label, model, self.feed.tracks.ids, trials[heat.cases], leads)
+        runs = [Answers.staying(trials.last_lon, trials.last_lat, len(leads), "") for _ in range(runs_of(start))]
+        laps, forecast_seconds = [lap for heat in heats for lap in heat.laps], 0.0
+        made = cluster.collect([lap.answers for lap in laps], f"Scoring {label}")
+        for lap, (answers, seconds) in zip(laps, made, strict=True):
+            runs[lap.run][lap.cases] = answers
+            forecast_seconds += seconds * (lap.run == 0)
+        models = [each.model for each in prepared if each.model]
         caveats = self._caveats(bool(runs[0].forced.any()), shared)
         (cases, curves), *members = (self._score(label, answers, caveats) for answers in runs)
         return Entry(
             models=models,
-            training="; ".join(dict.fromkeys(histories)),
-            fit_seconds=float(np.mean(fits)),
+            training="; ".join(dict.fromkeys(each.history for each in prepared)),
+            fit_seconds=float(np.mean([each.seconds for each in prepared])),
             forecast_seconds=forecast_seconds,
             caveats=caveats,
             cases=cases,
@@ -112,24 +111,6 @@ class Contest:
             lon=runs[0].lon.astype(np.float32),
             lat=runs[0].lat.astype(np.float32),
         )
-
-    def _prepare(self, model: Model, fold: Fold, train: Trainer) -> tuple[Model | None, str]:
-        """The model to score, if there is one, and how it was trained."""
-        if not learns(model):
-            return model, "nothing to learn"
-        if model.training:
-            return model, "trained beforehand"
-        untouched = "uncalibrated" if is_function(model) else "as shipped"
-        if self.split.name == "none":
-            return model, untouched
-        try:
-            if not (training := fold.training(self.feed.tracks)).located.any():
-                raise SeadriftError("No fix is left to train on; give a later --train-until.")
-            return train(training, model), "calibrated" if is_function(model) else "trained"
-        except Exception as error:  # one model's fault must not end the others' run
-            if is_function(model) or (isinstance(error, SeadriftError) and not model.needs_training):
-                return model, f"{untouched}, as it could not be trained: {reason(error)}"
-            return None, f"could not be trained: {reason(error)}"
 
     def _caveats(self, forced: bool, shared: bool) -> list[str]:
         applies = {

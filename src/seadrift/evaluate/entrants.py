@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from seadrift.arrays import Floats, Texts
-from seadrift.currents.networks.network import Network
 from seadrift.errors import SeadriftError, unknown_name
 from seadrift.evaluate.trials import Trials
-from seadrift.forecasting.learned.neural import Neural
 from seadrift.forecasting.own import Own
-from seadrift.io.writers.forecast_text import printable
+from seadrift.learn.device import checked_device, require_device
 from seadrift.learn.optional import require_torch
 from seadrift.registry import Model, ModelSource, drifter_key, load_model
+from seadrift.registry.training import has_network
 from seadrift.times import parse_time, to_seconds
+from seadrift.wording import printable
 
 ModelSources = ModelSource | Iterable[ModelSource] | Mapping[str, ModelSource]
 
@@ -31,7 +31,7 @@ def load_entrants(
     models = _labelled(sources, family)
     if not models:
         raise SeadriftError("No model was given; name at least one, such as auto.")
-    if any(isinstance(model.members[0].forecaster, Neural | Network) for model in models.values()):
+    if any(map(has_network, models.values())):
         require_torch()  # now, so that its absence is no failed forecast, and its import no part of a fit's time
     changes: dict[str, dict[str, Any]] = {label: {} for label in models}
     for key, value in sorted(settings.items(), key=lambda item: "." in item[0]):
@@ -55,6 +55,14 @@ def load_entrants(
         label: load_model(each, family=family, preset=presets.get(label), settings=changes[label])
         for label, each in models.items()
     }
+
+
+def device_for(models: Mapping[str, Model], device: str | None, here: bool) -> str | None:
+    """Checked before any time is spent, as far as it can be if the training is not to be `here`."""
+    device = checked_device(device, any(has_network(model) and not model.training for model in models.values()))
+    if here:
+        require_device(device)
+    return device
 
 
 def is_function(model: Model) -> bool:

@@ -18,8 +18,7 @@ from seadrift.tracks import Tracks
 
 class Feed:
     def __init__(self, tracks: Tracks, forcing: Forcing, along_track: bool) -> None:
-        columns = {name: values for name, values in tracks.columns.items() if not name.lower().startswith("label_")}
-        self.tracks, self.forcing = replace(tracks, columns=columns), forcing
+        self.tracks, self.forcing, columns = unlabelled(tracks), forcing, tracks.columns
         self._line = Timeline(tracks)
         features = Features(Exposure(self.tracks, forcing))
         self.features = features.names
@@ -45,6 +44,11 @@ class Feed:
         }
         lon, lat = _blanked(tracks.lon[rows], later), _blanked(tracks.lat[rows], later)
         return Tracks(tracks.ids[track], np.append(0, np.cumsum(counts)), tracks.time[rows], lon, lat, columns)
+
+
+def unlabelled(tracks: Tracks) -> Tracks:
+    columns = {name: values for name, values in tracks.columns.items() if not name.lower().startswith("label_")}
+    return replace(tracks, columns=columns)
 
 
 def _blanked(values: NDArray[Any], where: Bools) -> NDArray[Any]:

@@ -1,5 +1,6 @@
 """`Bagged`: the mean of one kind of model trained from several seeds."""
 
+from collections.abc import Sequence
 from itertools import cycle
 from typing import Self
 
@@ -49,9 +50,15 @@ class Bagged:
         return Outlook(lon, lat, radii, stretch, first.status, np.any([each.forced for each in outlooks], axis=0))
 
     def fitted(self, tracks: Tracks, forcing: Forcing, seed: int) -> tuple[Self, list[str]]:
-        results = [member.fitted(tracks, forcing, seed + k) for k, member in enumerate(self.members)]
-        report = [f"Seed {seed + k}: {' '.join(sentences)}" for k, (_, sentences) in enumerate(results)]
-        bag = type(self)([member for member, _ in results], self.settings)
+        fits = [member.fitted(tracks, forcing, seed + k) for k, member in enumerate(self.members)]
+        return self.of_fits(fits, tracks, forcing, seed)
+
+    def of_fits(
+        self, fits: Sequence[tuple[Forecaster, list[str]]], tracks: Tracks, forcing: Forcing, seed: int
+    ) -> tuple[Self, list[str]]:
+        """As `fitted`, given what each member's own `fitted` gave."""
+        report = [f"Seed {seed + k}: {' '.join(sentences)}" for k, (_, sentences) in enumerate(fits)]
+        bag = type(self)([member for member, _ in fits], self.settings)
         if not bag.arrays():
             return bag, report
         widening = bag._widening_over_members(tracks, forcing)

@@ -10,7 +10,7 @@ from seadrift.errors import SeadriftError, no_positions
 from seadrift.fields import Forcing
 from seadrift.forecasting.cases import Cases, Outlook
 from seadrift.forecasting.exposure import Exposure
-from seadrift.forecasting.history import History, recall
+from seadrift.forecasting.history import recall
 from seadrift.forecasting.propagate import qualify
 from seadrift.forecasting.shoreside import put_to_sea
 from seadrift.geo import Box
@@ -23,6 +23,8 @@ from seadrift.times import DAY, HOUR, from_seconds, iso, to_seconds
 from seadrift.tracks import Tracks
 
 LONGEST_SILENCE = 30 * DAY
+LOOK_AHEAD = 3 * DAY
+"""What a model reads of the forcing, however short its forecast."""
 _OLD_FIX = 12 * HOUR
 _LEAST_RADIUS = 10.0
 
@@ -34,17 +36,21 @@ def issue(
     thing: DriftObject,
     at: np.datetime64 | None,
     leads: Floats,
+    only: Ints | None = None,
 ) -> Prediction:
-    """Forecast each track at `leads` seconds after `at`, or after its own last fix. The caller names the model."""
+    """Forecast each track at `leads` seconds after `at`, or after its own last fix. The caller names the model.
+
+    Given `only`, it forecasts just those tracks, which the caller has found usable, and checks no grid's coverage.
+    """
     fixes = tracks.where(tracks.located if at is None else tracks.located & (tracks.time <= at))
-    track, skipped = _usable(tracks, fixes, at)
-    first, stop = fixes.offsets[track], fixes.offsets[track + 1]
-    late = misdated(fixes, np.maximum(stop - 2, first), stop - 1) if at is None else np.zeros(len(track), bool)
-    stop = stop - late
-    issued = to_seconds(fixes.time[stop - 1] if at is None else np.full(len(track), at))
+    track, skipped = usable_tracks(tracks, fixes, at) if only is None else (only, {})
+    if not len(track):
+        raise none_usable(to_seconds(tracks.time[tracks.located]), at)
+    first, stop, late, issued = starts_of(fixes, track, at)
     history, verdicts = recall(fixes, first, stop)
     verdicts[stop[late]] = BAD
-    _check_coverage(forcing, history, issued, leads[-1])
+    if only is None:
+        check_coverage(forcing, history.lon, history.lat, issued, leads[-1])
 
     aground, lon, lat, radius, *_ = find_aground(fixes, first, stop)
     history, shift, ashore = put_to_sea(history)
@@ -93,7 +99,15 @@ def issue(
     )
 
 
-def _usable(tracks: Tracks, fixes: Tracks, at: np.datetime64 | None) -> tuple[Ints, dict[str, str]]:
+def starts_of(fixes: Tracks, track: Ints, at: np.datetime64 | None) -> tuple[Ints, Ints, Bools, Floats]:
+    """Each track's rows `first:stop`, whether a misdated last fix was left out of them, and its issue time."""
+    first, stop = fixes.offsets[track], fixes.offsets[track + 1]
+    late = misdated(fixes, np.maximum(stop - 2, first), stop - 1) if at is None else np.zeros(len(track), bool)
+    stop = stop - late
+    return first, stop, late, to_seconds(fixes.time[stop - 1] if at is None else np.full(len(track), at))
+
+
+def usable_tracks(tracks: Tracks, fixes: Tracks, at: np.datetime64 | None) -> tuple[Ints, dict[str, str]]:
     """The tracks that can be forecast, and why each of the others cannot."""
     reasons = {}
     for k, name in enumerate(fixes.ids):
@@ -103,21 +117,24 @@ def _usable(tracks: Tracks, fixes: Tracks, at: np.datetime64 | None) -> tuple[In
             reasons[name] = "it has no fix by the issue time" if len(times) else "it has no valid position"
         elif at is not None and to_seconds(at) - to_seconds(last := fixes.time[rows.stop - 1]) > LONGEST_SILENCE:
             reasons[name] = f"its last fix, at {iso(last)}, is over {LONGEST_SILENCE / DAY:.0f} days old"
-    if len(reasons) == len(fixes):
-        times = tracks.time[tracks.located]
-        if at is None or not len(times):
-            raise no_positions()
-        raise SeadriftError(
-            f"No track has a fix in the {LONGEST_SILENCE / DAY:.0f} days up to {iso(at)}; the fixes run from "
-            f"{iso(times.min())} to {iso(times.max())}, so choose --at to suit, or leave it out."
-        )
     return np.flatnonzero([name not in reasons for name in fixes.ids]), reasons
 
 
-def _check_coverage(forcing: Forcing, history: History, issued: Floats, horizon: float) -> None:
+def none_usable(seconds: Floats, at: np.datetime64 | None) -> SeadriftError:
+    """The error for a fleet with fixes at those times, and no track to forecast."""
+    if at is None or not len(seconds):
+        return no_positions()
+    first, last = iso(from_seconds(np.array([seconds.min(), seconds.max()])))
+    return SeadriftError(
+        f"No track has a fix in the {LONGEST_SILENCE / DAY:.0f} days up to {iso(at)}; the fixes run from "
+        f"{first} to {last}, so choose --at to suit, or leave it out."
+    )
+
+
+def check_coverage(forcing: Forcing, lon: Floats, lat: Floats, issued: Floats, horizon: float) -> None:
     """Refuse a grid that is of no use to any track."""
     for role, field in forcing.fields.items():
-        inside = field.spans(history.lon, history.lat)
+        inside = field.spans(lon, lat)
         if field.time is not None:
             inside &= (to_seconds(field.time[-1]) > issued) & (to_seconds(field.time[0]) < issued + horizon)
         elif field.snapshot is not None:
@@ -126,7 +143,7 @@ def _check_coverage(forcing: Forcing, history: History, issued: Floats, horizon:
             start, end = iso(from_seconds(np.array([issued.min(), issued.max() + horizon])))
             raise SeadriftError(
                 f"The {role} grid covers {field.coverage}, but the forecast needs "
-                f"{Box.around(history.lon, history.lat)}, {start} to {end}; "
+                f"{Box.around(lon, lat)}, {start} to {end}; "
                 "give forcing for that place and time, change --at, or leave the grid out."
             )
 

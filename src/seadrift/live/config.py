@@ -82,7 +82,7 @@ def output_of(path: PathLike) -> Path:
 
 
 def read_config(path: PathLike) -> Config:
-    from seadrift.api.forecast import MOST_HOURS
+    from seadrift.api.forecast_steps import MOST_HOURS
 
     top = _top(Path(path))
     fixes = top.part("fixes", (*_OF_FILES, *_OF_SERVICES))

@@ -1,13 +1,16 @@
 """The default detector."""
 
 from dataclasses import replace
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from seadrift.errors import SeadriftError
 from seadrift.fields import Forcing
 from seadrift.learn.contract import Ranges
 from seadrift.screening.detector import Arrays, Settings, Verdicts
 from seadrift.tracks import Tracks
+
+if TYPE_CHECKING:
+    from seadrift.screening.stages import Pending
 
 
 class Auto:
@@ -27,6 +30,12 @@ class Auto:
         self.settings = settings
 
     def screen(self, fixes: Tracks, forcing: Forcing) -> Verdicts:
+        from seadrift.screening.neighbours import against_neighbours
+
+        pending = self.alone(fixes)
+        return pending.verdicts(against_neighbours(pending.motion.legs))
+
+    def alone(self, fixes: Tracks) -> "Pending":
         from seadrift.screening.positions import Limits
         from seadrift.screening.stages import run_stages
 

@@ -27,7 +27,7 @@ class Detector(Protocol):
     """A model that flags fixes. The first line of its docstring describes it in `seadrift models`.
 
     Like a forecaster, it may have `PRESETS`, `RANGES` and `NEEDS_TRAINING`. One that can judge a fix by nothing after
-    it has the setting `causal`.
+    it has the setting `causal`. One whose `track_by_track` is true can be given a fleet in parts.
     """
 
     DEFAULTS: ClassVar[Settings]

@@ -1,7 +1,10 @@
 """The default detector's stages. Each sees only the fixes that those before it left."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
+from seadrift.arrays import Floats, Ints
 from seadrift.progress import progress
 from seadrift.screening.detector import Verdicts, score_of
 from seadrift.screening.flags import FLAG_OF, GOOD, because
@@ -9,11 +12,28 @@ from seadrift.screening.positions import CERTAIN, Limits, judge_positions
 from seadrift.screening.rests import find_rests
 from seadrift.screening.sifting import misdated
 from seadrift.screening.spells import spells_adrift
-from seadrift.screening.unusual import find_unusual
+from seadrift.screening.unusual import Motion
 from seadrift.tracks import Tracks
 
 
-def run_stages(fixes: Tracks, limits: Limits) -> Verdicts:
+@dataclass(frozen=True)
+class Pending:
+    """The findings on each fix, from its own track alone."""
+
+    reason: Ints
+    strain: Floats
+    motion: Motion
+    """Of the fixes adrift."""
+
+    def verdicts(self, near: Floats) -> Verdicts:
+        """`near` is the strain of each leg against its neighbours."""
+        reason, strain, adrift = self.reason.copy(), self.strain.copy(), FLAG_OF[self.reason] == GOOD
+        unlike, by = self.motion.unusual(near)
+        reason[adrift], strain[adrift] = unlike * (by > 1), np.maximum(strain[adrift], by)
+        return Verdicts(FLAG_OF[reason], score_of(strain), reason)
+
+
+def run_stages(fixes: Tracks, limits: Limits) -> Pending:
     with progress("Screening", 3) as advance:
         reason, strain = judge_positions(fixes, limits)
         advance(1)
@@ -30,7 +50,6 @@ def run_stages(fixes: Tracks, limits: Limits) -> Verdicts:
 
         adrift = FLAG_OF[reason] == GOOD
         spell = spells_adrift(FLAG_OF[reason], reason)
-        unlike, by = find_unusual(fixes.where(adrift), spell[adrift], limits.causal)
-        reason[adrift], strain[adrift] = unlike * (by > 1), np.maximum(strain[adrift], by)
+        motion = Motion.of(fixes.where(adrift), spell[adrift], limits.causal)
         advance(1)
-    return Verdicts(FLAG_OF[reason], score_of(strain), reason)
+    return Pending(reason, strain, motion)

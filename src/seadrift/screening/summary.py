@@ -23,8 +23,13 @@ def title(tracks: Tracks) -> str:
 
 
 def counts(tracks: Tracks, flag: Ints) -> str:
-    each = ", ".join(f"{count:,} {FLAGS[k]}" for k, count in enumerate(np.bincount(flag)) if count)
-    return f"{counted(len(flag), 'row')} of {counted((tracks.ids != '').sum(), 'track')}: {each}."
+    return tally(np.bincount(flag), (tracks.ids != "").sum())
+
+
+def tally(rows: Ints, tracks: int) -> str:
+    """`rows` is how many have each flag."""
+    each = ", ".join(f"{count:,} {FLAGS[k]}" for k, count in enumerate(rows) if count)
+    return f"{counted(rows.sum(), 'row')} of {counted(tracks, 'track')}: {each}."
 
 
 def foremost(events: pd.DataFrame, most: int) -> pd.DataFrame:

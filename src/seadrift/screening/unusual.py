@@ -3,37 +3,55 @@
 As in `strays`, a strain over 1 is a verdict.
 """
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
-from pykdtree.kdtree import KDTree
 
 from seadrift.arrays import Floats, Ints
-from seadrift.geo import EQUATOR_RADIUS, distance, wrap_lon
+from seadrift.geo import distance, wrap_lon
 from seadrift.prediction import Prediction
 from seadrift.screening.drift import TICK, Drift
 from seadrift.screening.flags import because
+from seadrift.screening.neighbours import LEAST_CHANGE, SPREADS, Legs
 from seadrift.times import DAY, HOUR, to_seconds
 from seadrift.tracks import Tracks
 
 _PAST, _RECENT = round(30 * DAY / TICK), round(2 * DAY / TICK)
 _LEAST_PAST = 20  # legs
-_SPREADS, _LEAST_CHANGE = 4.0, 0.3  # m/s
-_NEAR, _NEIGHBOURS, _LEAST_NEIGHBOURS = 25e3, 6, 3
+_GRAIN = 2.0**-32
 _RADII, _FIRST_LEAD = 2.0, 3 * HOUR
 
 
-def find_unusual(fixes: Tracks, spell: Ints, causal: bool) -> tuple[Ints, Floats]:
-    """For fixes adrift, the reason that would apply and its strain. `spell` is as in `Drift.of`."""
-    drift, track, seconds = Drift.of(fixes, spell), fixes.track_of_row, to_seconds(fixes.time)
-    if not len(drift.track):
-        return np.zeros(len(track), np.int8), np.zeros(len(track))
-    past, near = _against_its_past(drift), _against_neighbours(drift, fixes)
-    # A fix is judged by the leg around it or, with nothing after it, by the leg that has just ended.
-    tick = ((seconds - TICK if causal else seconds + TICK / 2) // TICK).astype(np.int64)
-    leg = drift.at(track, tick + 1) - 1 if causal else np.minimum(drift.at(track, tick), len(drift.track) - 1)
-    fits = (drift.track[leg] == track) & (spell[drift.last[leg]] == spell) & (drift.start[leg] < seconds)
-    fits &= (leg >= 0) & (seconds - drift.end[leg] <= (DAY if causal else TICK))
-    reason = np.where(past >= near, because("unlike its past"), because("unlike its neighbours"))
-    return reason[leg], np.maximum(past, near)[leg] * fits
+@dataclass(frozen=True)
+class Motion:
+    """What the tracks say one by one, which is all but how their legs compare with their neighbours'."""
+
+    legs: Legs
+    past: Floats
+    """The strain of each leg against its drifter's past."""
+    leg: Ints
+    """The one that each fix is judged by, or -1."""
+
+    @classmethod
+    def of(cls, fixes: Tracks, spell: Ints, causal: bool) -> Self:
+        """For fixes adrift. `spell` is as in `Drift.of`."""
+        drift, track, seconds = Drift.of(fixes, spell), fixes.track_of_row, to_seconds(fixes.time)
+        legs = Legs(drift.tick, fixes.lon[drift.first], fixes.lat[drift.first], drift.velocity)
+        if not len(drift.track):
+            return cls(legs, np.zeros(0), np.full(len(track), -1))
+        # A fix is judged by the leg around it or, with nothing after it, by the leg that has just ended.
+        tick = ((seconds - TICK if causal else seconds + TICK / 2) // TICK).astype(np.int64)
+        last = np.searchsorted(drift.track, np.arange(len(fixes)), "right")[track] - 1
+        leg = drift.at(track, tick + 1) - 1 if causal else np.minimum(drift.at(track, tick), last)
+        fits = (drift.track[leg] == track) & (spell[drift.last[leg]] == spell) & (drift.start[leg] < seconds)
+        fits &= seconds - drift.end[leg] <= (DAY if causal else TICK)
+        return cls(legs, _against_its_past(drift), np.where(fits, leg, -1))
+
+    def unusual(self, near: Floats) -> tuple[Ints, Floats]:
+        """For each fix, the reason that would apply and its strain, given the legs' `against_neighbours`."""
+        reason = np.where(self.past >= near, because("unlike its past"), because("unlike its neighbours"))
+        return np.append(reason, 0)[self.leg], np.append(np.maximum(self.past, near), 0)[self.leg]
 
 
 def against_forecast(fixes: Tracks, forecast: Prediction) -> Floats:
@@ -55,25 +73,8 @@ def _against_its_past(drift: Drift) -> Floats:
     """Its speed against the month before, less the last two days so that an event does not excuse itself."""
     speed = np.abs(drift.velocity)
     a, b = (drift.at(drift.track, drift.tick - ticks) for ticks in (_PAST, _RECENT))
-    totals = [np.r_[0, np.cumsum(each)] for each in (speed, speed**2)]
-    mean, square = ((total[b] - total[a]) / np.maximum(b - a, 1) for total in totals)
+    # Whole numbers add exactly, so the tracks that come before leave no trace in the rounding.
+    totals = [np.r_[0, np.cumsum(np.round(each / _GRAIN).astype(np.int64))] for each in (speed, speed**2)]
+    mean, square = (_GRAIN * (total[b] - total[a]) / np.maximum(b - a, 1) for total in totals)
     spread = np.sqrt(np.maximum(square - mean**2, 0))
-    return np.maximum(speed - mean, 0) / np.maximum(_SPREADS * spread, _LEAST_CHANGE) * (b - a >= _LEAST_PAST)
-
-
-def _against_neighbours(drift: Drift, fixes: Tracks) -> Floats:
-    """Its velocity against those that set out beside it, as far as they agree with each other."""
-    strain = np.zeros(len(drift.track))
-    if len(fixes) <= _LEAST_NEIGHBOURS:
-        return strain
-    lon, lat = np.radians(fixes.lon[drift.first]), np.radians(fixes.lat[drift.first])
-    place = EQUATOR_RADIUS * np.c_[np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]
-    points = np.c_[place, drift.tick * EQUATOR_RADIUS]
-    found = KDTree(points).query(points, _NEIGHBOURS + 1, distance_upper_bound=_NEAR)[1]
-    judged = np.flatnonzero(found[:, _LEAST_NEIGHBOURS] < len(points))
-    others = np.append(drift.velocity, complex(np.nan, np.nan))[found[judged]]
-    others[found[judged] == judged[:, None]] = complex(np.nan, np.nan)
-    middle = np.nanmedian(others.real, axis=1) + 1j * np.nanmedian(others.imag, axis=1)
-    spread = np.nanmedian(np.abs(others - middle[:, None]), axis=1)
-    strain[judged] = np.abs(drift.velocity[judged] - middle) / (_SPREADS * spread + _LEAST_CHANGE / 1.5)
-    return strain
+    return np.maximum(speed - mean, 0) / np.maximum(SPREADS * spread, LEAST_CHANGE) * (b - a >= _LEAST_PAST)

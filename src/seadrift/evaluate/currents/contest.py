@@ -1,7 +1,7 @@
-"""Running every model of currents on every case."""
+"""Running a model of currents on every case."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -26,25 +26,24 @@ class Entry:
     hindcast: bool = False
 
 
-def enter(model: Model, cases: Cases, train: Callable[[Model], Model] | None) -> Entry:
+def enter(
+    model: Model, cases: Cases, train: Callable[[Model], Model] | None, wind: Field | None, races: list[Race]
+) -> Entry:
+    """Train it if need be, and run it. There is a race for each issue time, or for none."""
     began, trained = time.process_time(), bool(model.training)
     if train and not trained:
         model = train(model)
     learned = ("trained beforehand" if trained else "trained") if model.forecaster.arrays() else "not trained"
-    return Entry(model, learned, time.process_time() - began, Errors(cases.series.shape))
-
-
-def run(entries: Mapping[str, Entry], cases: Cases, wind: Field | None, races: list[Race]) -> None:
-    """Fills in the entries. There is a race for each issue time, or for none."""
-    with progress("Forecasting", len(cases.issues)) as advance:
+    entry = Entry(model, learned, time.process_time() - began, Errors(cases.series.shape))
+    forecaster = cast(CurrentModel, model.forecaster)
+    with progress(f"Scoring {model.name}", len(cases.issues)) as advance:
         for k, issue in enumerate(cases.issues):
-            truth = cases.truth(issue)
-            for entry in entries.values():
-                forecaster, began = cast(CurrentModel, entry.model.forecaster), time.process_time()
-                outlook = forecaster.forecast(cases.past(issue, forecaster.memory), cases.steps, wind)
-                entry.forecast_seconds += time.process_time() - began
-                entry.hindcast |= outlook.hindcast
-                entry.errors.add(outlook, truth)
-                if races:
-                    entry.drifts.append(races[k].run(outlook.mean))
+            began = time.process_time()
+            outlook = forecaster.forecast(cases.past(issue, forecaster.memory), cases.steps, wind)
+            entry.forecast_seconds += time.process_time() - began
+            entry.hindcast |= outlook.hindcast
+            entry.errors.add(outlook, cases.truth(issue))
+            if races:
+                entry.drifts.append(races[k].run(outlook.mean))
             advance(1)
+    return entry

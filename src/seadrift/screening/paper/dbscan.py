@@ -29,7 +29,7 @@ class Dbscan:
     PRESETS: ClassVar[Mapping[str, Settings]] = {"paper": {"fleet_scaling": True}}
 
     def __init__(self, settings: Settings, arrays: Arrays | None = None) -> None:
-        self.settings = settings
+        self.settings, self.track_by_track = settings, not settings["fleet_scaling"]
 
     def screen(self, fixes: Tracks, forcing: Forcing) -> Verdicts:
         radii = remoteness(fixes, self.settings)

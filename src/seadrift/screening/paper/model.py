@@ -41,6 +41,7 @@ class Examples:
 
 class WindowDetector(ABC):
     NEEDS_TRAINING = True
+    track_by_track = True
     DEFAULTS: ClassVar[Settings] = {**Dbscan.DEFAULTS, "window": 10, "positions": False, "validation_share": 0.2}
     RANGES: ClassVar[Ranges] = {
         **Dbscan.RANGES,
@@ -81,7 +82,10 @@ class WindowDetector(ABC):
     def log_odds(self, windows: Windows) -> Floats:
         if not len(windows):
             return np.empty(0)
-        return _in_parts(self._classify, self._scaling(self._inputs(windows.fixes, self._centre)), windows)
+        inputs = self._scaling(self._inputs(windows.fixes, self._centre))
+        # No batch spans two tracks, as the last bits of a score depend on the size of its batch.
+        tracks = np.split(np.arange(len(windows)), np.flatnonzero(np.diff(windows.track)) + 1)
+        return np.concatenate([_in_parts(self._classify, inputs, windows[own]) for own in tracks])
 
     def examples(self, tracks: Tracks) -> Examples:
         """The windows that DBSCAN has judged, with its pseudo-labels."""

@@ -1,0 +1,59 @@
+"""A drifter's velocity against those of the drifters around it: the one test that needs other tracks."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from pykdtree.kdtree import KDTree
+
+from seadrift.arrays import Bools, Floats, Ints, Vectors
+from seadrift.geo import EQUATOR_RADIUS
+
+SPREADS, LEAST_CHANGE = 4.0, 0.3  # m/s
+_NEAR, _NEIGHBOURS, _LEAST_NEIGHBOURS = 25e3, 6, 3
+_SEASON = 480  # ticks
+
+
+class Legs(NamedTuple):
+    """As in `Drift`, with the place where each set out."""
+
+    tick: Ints
+    lon: Floats
+    lat: Floats
+    velocity: Vectors
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @property
+    def season(self) -> Ints:
+        """Each is searched by itself, so that a cluster can share them out and still break ties the same way."""
+        return self.tick // _SEASON
+
+    def where(self, chosen: Bools | Ints) -> Self:
+        return type(self)(*(values[chosen] for values in self))
+
+
+def against_neighbours(legs: Legs) -> Floats:
+    """The strain of each leg against those that set out beside it, as far as they agree with each other."""
+    strain, season = np.zeros(len(legs.tick)), legs.season
+    order = np.argsort(season, kind="stable")
+    for own in np.split(order, np.flatnonzero(np.diff(season[order])) + 1):
+        if len(own) > _LEAST_NEIGHBOURS:
+            strain[own] = _in_season(legs.where(own))
+    return strain
+
+
+def _in_season(legs: Legs) -> Floats:
+    strain, lon, lat = np.zeros(len(legs.tick)), np.radians(legs.lon), np.radians(legs.lat)
+    place = EQUATOR_RADIUS * np.c_[np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]
+    points = np.c_[place, legs.tick * EQUATOR_RADIUS]
+    found = KDTree(points).query(points, _NEIGHBOURS + 1, distance_upper_bound=_NEAR)[1]
+    judged = np.flatnonzero(found[:, _LEAST_NEIGHBOURS] < len(points))
+    others = np.append(legs.velocity, complex(np.nan, np.nan))[found[judged]]
+    others[found[judged] == judged[:, None]] = complex(np.nan, np.nan)
+    middle = np.nanmedian(others.real, axis=1) + 1j * np.nanmedian(others.imag, axis=1)
+    spread = np.nanmedian(np.abs(others - middle[:, None]), axis=1)
+    strain[judged] = np.abs(legs.velocity[judged] - middle) / (SPREADS * spread + LEAST_CHANGE / 1.5)
+    return strain
