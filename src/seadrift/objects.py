@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from seadrift.arrays import Bools, Vectors
+from seadrift.arrays import PARTICLE_BLOCK, Bools, Vectors
 from seadrift.errors import SeadriftError, unknown_name
 
 if TYPE_CHECKING:
@@ -91,24 +91,32 @@ class DriftObject:
         """The gains, given which roles are present on the last axis. An absent one has none."""
         return np.where(present[..., -1:], self.gains(True), self.gains(False)) * present
 
-    def particle_gains(self, count: int, seed: int, with_stokes: bool, southern: ArrayLike = False) -> Vectors:
+    def particle_gains(
+        self, count: int, seed: int, with_stokes: bool, southern: ArrayLike = False, first: int = 0
+    ) -> Vectors:
         """On (count, 3), or (3,) if all are alike. `southern` says if all, or which, start south of the equator.
 
-        Particle 0 takes the mean, and any other's depend only on the seed and its number. Windage has a gamma
-        distribution, which keeps the mean and never points upwind.
+        They are those of the particles from `first`, which begins a block. Particle 0 takes the mean, and any other's
+        depend only on the seed and its number.
         """
         gains = np.array(self.gains(with_stokes), complex)
-        if count > 1 and (self.windage_spread or self.crosswind or self.crosswind_spread):
-            along, across = (np.random.default_rng([seed % 2**64, stream]) for stream in range(2))
-            sides = 1 - 2 * (np.arange(count - 1) % 2)
+        if first + count > 1 and (self.windage_spread or self.crosswind or self.crosswind_spread):
             gains = np.tile(gains, (count, 1))
-            gains[1:, 1] += 1j * sides * across.normal(self.crosswind, self.crosswind_spread, count - 1)
-            if self.windage_spread:
-                form = (abs(self.windage) / self.windage_spread) ** 2
-                gains[1:, 1] += self.windage * (along.standard_gamma(form, count - 1) / form - 1)
+            for offset in range(0, count, PARTICLE_BLOCK):
+                wind = gains[offset + (not first + offset) : offset + PARTICLE_BLOCK, 1]
+                self._vary(wind, seed, (first + offset) // PARTICLE_BLOCK)
         if not np.any(southern) or not np.iscomplex(self.gains(with_stokes)).any():
             return gains
         return gains.conj() if np.all(southern) else np.where(np.asarray(southern)[:, None], gains.conj(), gains)
+
+    def _vary(self, wind: Vectors, seed: int, block: int) -> None:
+        """Windage has a gamma distribution, which keeps the mean and never points upwind."""
+        along, across = (np.random.default_rng([seed % 2**64, 2 * block + stream]) for stream in range(2))
+        sides = 1 - 2 * (np.arange(len(wind)) % 2)
+        wind += 1j * sides * across.normal(self.crosswind, self.crosswind_spread, len(wind))
+        if self.windage_spread:
+            form = (abs(self.windage) / self.windage_spread) ** 2
+            wind += self.windage * (along.standard_gamma(form, len(wind)) / form - 1)
 
     def terms(self, with_stokes: bool) -> tuple[str, str, str]:
         """For each of `fields.ROLES`, its part in words, or '' if it has none."""

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+_KNOCKING = "5s"
+
 
 def bare_scheduler():
     from distributed import LocalCluster
@@ -31,9 +33,10 @@ class Workers:
         options += " --no-dashboard --dashboard-address 127.0.0.1:0"
         words = [sys.executable, "-m", "distributed.cli.dask_worker", self.address, *options.split()]
         path = os.pathsep.join([os.environ["PYTHONPATH"], str(Path(__file__).parents[1])])
+        env = os.environ | {"PYTHONPATH": path, "DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": _KNOCKING}
         while len(self.processes) < 2:
             with (self._folder / "workers.log").open("a") as log:
-                worker = subprocess.Popen(words, cwd=self._folder, env=os.environ | {"PYTHONPATH": path}, stderr=log)
+                worker = subprocess.Popen(words, cwd=self._folder, env=env, stderr=log)
             self.processes.append(worker)
         self.client.wait_for_workers(2, timeout=300)
 
@@ -50,7 +53,8 @@ def _workers(offline, tmp_path_factory):
     pytest.importorskip("distributed")
     import dask
 
-    with dask.config.set({"distributed.scheduler.http.routes": [], "distributed.worker.profile.enabled": False}):
+    # Dask would go on knocking at a killed worker for 30 s.
+    with dask.config.set({"distributed.comm.timeouts.connect": _KNOCKING}):
         workers = Workers(tmp_path_factory.mktemp("workers"))
         yield workers
         workers.close()

@@ -36,7 +36,7 @@ def test_one_run_feeds_every_output_and_measures_reach_the_files(tmp_path, monke
     paths = [f"run{suffix}" for suffix in run.FORMATS]
     written = run.save(*paths, density=["d.nc", "d.png"], density_at="2h", landings="l.csv", cloud="c.csv", age=True)
     assert "median path 25%" in run.table()
-    assert (len(run.runs), len(written), len(list(tmp_path.iterdir()))) == (1, 10, 10)
+    assert (len(run.runs), len(written), len(list(tmp_path.iterdir()))) == (1, 12, 12)
     columns = ["id", "time", "lon", "lat", "status", "age_hours", "bridged_hours", "depth"]
     assert list(pd.read_csv("run.csv")) == list(pd.read_parquet("run.parquet")) == columns
     data = xr.load_dataset("run.nc")

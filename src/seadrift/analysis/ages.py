@@ -25,6 +25,10 @@ def age_hours(snapshot: Snapshot, released: Floats) -> Floats:
     return np.where(snapshot.status == Status.WAITING, np.nan, np.abs(until - released) / HOUR)
 
 
+def with_age(snapshot: Snapshot, released: Floats) -> Snapshot:
+    return snapshot._replace(measures={"age_hours": age_hours(snapshot, released), **snapshot.measures})
+
+
 def reliance(snapshot: Snapshot, released: Floats, measure: str) -> Reliance | None:
     """How much of the paths `bridged_hours` or `coarse_hours` covers, if the run has that measure and any path."""
     ages = age_hours(snapshot, released)

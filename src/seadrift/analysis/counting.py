@@ -20,7 +20,7 @@ class Counts:
     """Amounts on (half, row, column), where alternate particles go to alternate halves.
 
     The grid grows to hold what is added. Unless `cell_km` fixes them, its cells double to keep it small.
-    They are about square, and a whole number of them make 90°, so none straddles a pole or the seam.
+    A whole number of them make 90°, so none straddles a pole or the seam.
     """
 
     def __init__(self, lon: float, lat: float, cell_km: float | None = None) -> None:
@@ -42,15 +42,37 @@ class Counts:
         return float(self.size[0] * SHORTEST_DEGREE)
 
     def add(self, lon: Floats, lat: Floats, particle: Ints, amount: Floats) -> None:
-        if not len(lon):
+        if len(lon):
+            self._add(self._cells(lon, lat), particle & 1, amount)
+
+    def merge(self, other: "Counts") -> None:
+        """Take in one that began alike. Until they are squared, the order of adding and merging makes no odds."""
+        if other._empty:
             return
-        cells = self._cells(lon, lat)
         if self._empty:
-            self.first, self._empty = cells[:, 0], False
+            vars(self).update(vars(other))
+            return
+        while (double := (self.size < other.size).astype(int)).any():
+            self._double(double)
+        half, *cells = np.indices(other.values.shape).reshape(3, -1)
+        coarser = np.log2(self.size / other.size).round().astype(int)
+        self._add((cells + other.first[:, None]) >> coarser[:, None], half, other.values.ravel())
+
+    def square(self) -> None:
+        """Double the cells along an axis on which they are much the narrower on the ground."""
+        while not (self.cell_km or self._empty):
+            ground = self.size * [1, math.cos(math.radians((self.first[0] + self._last[0] + 1) / 2 * self.size[0]))]
+            if not (narrow := (1.5 * ground < ground[::-1]) & (self.size < 1)).any():
+                return
+            self._double(narrow.astype(int))
+
+    def _add(self, cells: Ints, half: Ints, amount: Floats) -> None:
+        if self._empty:
+            self.first, self._empty = cells[:, 0].copy(), False
         cells >>= self._make_room(cells.min(axis=1), cells.max(axis=1))[:, None]
         row, column = cells - self.first[:, None]
         _, rows, columns = self.values.shape
-        np.add.at(self.values.reshape(-1), ((particle & 1) * rows + row) * columns + column, amount)
+        np.add.at(self.values.reshape(-1), (half * rows + row) * columns + column, amount)
 
     def pad(self, cells: int) -> None:
         """Add empty cells all round, as far as the poles and the seam."""
@@ -72,20 +94,18 @@ class Counts:
             raise SeadriftError(
                 f"The particles cover over {MOST_CELLS:,} cells of {self.cell_km:g} km; use a larger --cell-km."
             )
-        while not self.cell_km and (double := self._too_fine(low, high)).any():
-            self._extend(self.first & ~double, self._last | double)
-            (rows, columns), (up, across) = self.values.shape[1:] >> double, 1 + double
-            self.values = self.values.reshape(2, rows, up, columns, across).sum(axis=(2, 4))
-            self.first, low, high = self.first >> double, low >> double, high >> double
-            self.size, doublings = self.size * (1 + double), doublings + double
+        while not self.cell_km and (double := (high - low >= _LONGEST_SIDE).astype(int)).any():
+            self._double(double)
+            low, high, doublings = low >> double, high >> double, doublings + double
         self._extend(low, high)
         return doublings
 
-    def _too_fine(self, low: Ints, high: Ints) -> Ints:
-        """1 for an axis that has too many cells, or on which they are much the narrower on the ground."""
-        ground = self.size * [1, math.cos(math.radians((low[0] + high[0] + 1) / 2 * self.size[0]))]
-        narrow = (1.5 * ground < ground[::-1]) & (self.size < 1)
-        return ((high - low >= _LONGEST_SIDE) | narrow).astype(int)
+    def _double(self, axes: Ints) -> None:
+        """The cells' height and width, each where `axes` has 1."""
+        self._extend(self.first & ~axes, self._last | axes)
+        (rows, columns), (up, across) = self.values.shape[1:] >> axes, 1 + axes
+        self.values = self.values.reshape(2, rows, up, columns, across).sum(axis=(2, 4))
+        self.first, self.size = self.first >> axes, self.size * (1 + axes)
 
     def _extend(self, low: Ints, high: Ints) -> None:
         if (margins := np.array([(0, 0), *zip(self.first - low, high - self._last, strict=True)])).any():

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import shapely
@@ -11,6 +11,7 @@ from contourpy import FillType, contour_generator
 from scipy.ndimage import gaussian_filter
 
 from seadrift.analysis.counting import Counts
+from seadrift.analysis.summary import Summary
 from seadrift.analysis.tally import afloat, amounts
 from seadrift.arrays import Floats
 from seadrift.coast import on_land
@@ -26,6 +27,7 @@ PERCENTS = (99, 90, 75, 50)
 
 _WIDTHS = 2.0 ** (np.arange(10) / 2)  # of the kernel, in cells
 _POINTS_A_SNAPSHOT = 1 << 14  # what a small release is filled out to, along its paths
+_TICKS_A_SECOND = 64  # times in whole ticks add up exactly, and so in any order
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -88,13 +90,29 @@ class DensityGrid:
         return shapely.union_all(mended([shapely.Polygon(outer, holes) for outer, *holes in areas]))
 
 
-class Presence:
-    """Give `add` every snapshot. It counts what is afloat at the time `seconds`, or with None, over the whole run."""
+class Presence(Summary):
+    """Counts what is afloat of `count` particles at the time `seconds`, or with None, over the whole run."""
 
-    def __init__(self, counts: Counts, seconds: float | None, released: Floats) -> None:
-        self._counts, self._seconds, self._released = counts, seconds, released
+    def __init__(self, counts: Counts, seconds: float | None, count: int) -> None:
+        self._counts, self._seconds = counts, seconds
+        self._filled_out = seconds is None and count <= _POINTS_A_SNAPSHOT
         self._before: Snapshot | None = None
         self._elapsed, self._seen = 0.0, 0
+
+    @property
+    def divisible(self) -> bool:
+        return not self._filled_out
+
+    def begin(self, part: range, released: Floats) -> None:
+        self._first, self._released = part.start, released
+
+    def end(self) -> None:
+        del self._released
+        self._before = None
+
+    def merge(self, later: Self) -> None:
+        self._counts.merge(later._counts)
+        self._elapsed = later._elapsed
 
     def add(self, snapshot: Snapshot) -> None:
         if self._seconds is None:
@@ -103,11 +121,14 @@ class Presence:
             self._before = snapshot
         elif abs(snapshot.seconds - self._seconds) < 1e-3:
             chosen = np.flatnonzero(afloat(snapshot))
-            self._counts.add(snapshot.lon[chosen], snapshot.lat[chosen], chosen, amounts(snapshot)[chosen])
+            self._counts.add(
+                snapshot.lon[chosen], snapshot.lat[chosen], self._first + chosen, amounts(snapshot)[chosen]
+            )
 
     def grid(self, total: float, coast: bool, coastline: "Coastline | None") -> DensityGrid:
         """Call it once. With `coast`, the smoothing puts nothing on land."""
         counts = self._counts
+        counts.square()
         width = 0.0 if counts.cell_km else _best_width(counts.values)
         counts.pad(math.ceil(3 * width) + 1)
         shares = counts.values.sum(axis=0) / total / (self._elapsed or 1.0)
@@ -131,13 +152,18 @@ class Presence:
         seconds = np.abs(np.where(now[chosen], after.seconds, after.stopped[chosen]) - since)
         lon, lat = after.lon[chosen], after.lat[chosen]
         east, north = np.nan_to_num([wrap_lon(before.lon[chosen] - lon), before.lat[chosen] - lat])
-        reach = np.hypot(east * np.cos(np.radians(lat)), north).max(initial=0) * SHORTEST_DEGREE
-        points = math.ceil(min(2 * reach / self._counts.cell_metres, _POINTS_A_SNAPSHOT / (len(chosen) or 1))) or 1
-        back = ((np.arange(points)[:, None] + (chosen + self._seen) * _GOLDEN % 1) / points).astype(float)
+        points, numbers = 1, self._first + chosen
+        if self._filled_out:
+            self._counts.square()
+            reach = np.hypot(east * np.cos(np.radians(lat)), north).max(initial=0) * SHORTEST_DEGREE
+            points = math.ceil(min(2 * reach / self._counts.cell_metres, _POINTS_A_SNAPSHOT / (len(chosen) or 1))) or 1
+        else:
+            seconds = np.rint(seconds * _TICKS_A_SECOND) / _TICKS_A_SECOND
+        back = ((np.arange(points)[:, None] + (numbers + self._seen) * _GOLDEN % 1) / points).astype(float)
         amount = np.tile(amounts(after)[chosen] * seconds / points, points)
         some = amount > 0
         lon, lat = (lon + back * east).ravel(), (lat + back * north).ravel()
-        self._counts.add(lon[some], lat[some], np.tile(chosen, points)[some], amount[some])
+        self._counts.add(lon[some], lat[some], np.tile(numbers, points)[some], amount[some])
 
 
 def _blurred(values: Floats, width: float) -> Floats:

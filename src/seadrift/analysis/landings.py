@@ -32,8 +32,7 @@ def survey(tally: Tally, origin: tuple[float, float], km: float | None, coastlin
     """Places are described from `origin`, the middle of the release."""
     first, last = tally.first_strandings(), tally.last_strandings()
     # The events are every first stranding, then the last of each particle that came ashore again.
-    order = np.argsort(first.particle)
-    firsts = order[np.searchsorted(first.particle[order], last.particle)]
+    firsts = np.searchsorted(first.particle, last.particle)
     again = last.seconds != first.seconds[firsts]
     events = Strandings._make(np.r_[earlier, later[again]] for earlier, later in zip(first, last, strict=True))
     stretches: list[Stretch] = []
@@ -43,9 +42,9 @@ def survey(tally: Tally, origin: tuple[float, float], km: float | None, coastlin
         stretches, numbers = find_stretches(events.lon, events.lat, km, coastline)
     ending, count = numbers[np.where(again, len(first.lon) + np.cumsum(again) - 1, firsts)], len(stretches)
     totals = {
-        "particles": np.bincount(ending, minlength=count),
-        "share": np.bincount(ending, last.amount, count) / tally.total,
-        "landed_share": np.bincount(numbers[: len(first.lon)], first.amount, count) / tally.total,
+        "particles": np.rint(np.bincount(ending, minlength=count) * tally.scale).astype(int),
+        "share": np.bincount(ending, last.amount, count) * tally.scale / tally.total,
+        "landed_share": np.bincount(numbers[: len(first.lon)], first.amount, count) * tally.scale / tally.total,
     }
     rows = pd.DataFrame(totals).iloc[np.unique(numbers)].copy()
     # A return to the same stretch is no new arrival.

@@ -12,6 +12,7 @@ from seadrift.analysis.clouds import separation, shape
 from seadrift.analysis.tally import afloat, in_cloud
 from seadrift.arrays import Floats
 from seadrift.engine.particles import Snapshot, Status
+from seadrift.engine.scenario import Scenario
 from seadrift.errors import SeadriftError
 from seadrift.times import HOUR, from_seconds
 
@@ -29,13 +30,13 @@ def cloud_of(snapshot: Snapshot) -> Cloud:
 class Shapes:
     """Give `add` every snapshot."""
 
-    def __init__(self, released: Floats) -> None:
-        self._released = released
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
         self._rows: list[dict[str, Any]] = []
 
     def add(self, snapshot: Snapshot) -> None:
         found = shape(*cloud_of(snapshot)[1:])._asdict()
-        ages = age_hours(snapshot, self._released)[in_cloud(snapshot)]
+        ages = age_hours(snapshot, self._scenario.released)[in_cloud(snapshot)]
         counts = {
             "particles": found.pop("particles"),
             "afloat": int(afloat(snapshot).sum()),

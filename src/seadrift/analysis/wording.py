@@ -33,7 +33,7 @@ def percent(share: float) -> str:
 
 def title(scenario: Scenario) -> str:
     start, end = iso(from_seconds(scenario.start + np.array([0, scenario.steps * scenario.step])))
-    return f"{particles(np.size(scenario.particles.lon))} from {start} {'back ' * (scenario.step < 0)}to {end}"
+    return f"{particles(scenario.count)} from {start} {'back ' * (scenario.step < 0)}to {end}"
 
 
 def summary(outcome: Outcome, stretch_km: float | None) -> str:
@@ -46,7 +46,7 @@ def summary(outcome: Outcome, stretch_km: float | None) -> str:
 def findings(outcome: Outcome, stretch_km: float | None) -> str:
     """The worst stretches of coast, and what the paths relied on. It may be empty."""
     tally = outcome.tally
-    shore = shore_lines(outcome.shore(stretch_km), tally, most=10) if tally.landed.any() else []
+    shore = shore_lines(outcome.shore(stretch_km), tally, most=10) if tally.any_landed else []
     return "\n\n".join(
         "\n".join(lines) for lines in (shore, [f"{a}: {b}, {c}." for a, b, c in caveats(tally)]) if lines
     )
@@ -57,12 +57,12 @@ def fate_lines(tally: Tally) -> list[str]:
     lines = [f"{'fate':<9}{'particles':>11}{'share':>8}{'median lon':>12}{'median lat':>12}{'first at':>10}"]
     for name, count in tally.fates().items():
         same = np.flatnonzero(end.status == Status[name.upper()])
-        line = f"{name:<9}{count:>11,}{count / len(end.lon):>8.1%}"
-        if np.isfinite(end.lon[same[0]]):
+        line = f"{name:<9}{count:>11,}{count / tally.count:>8.1%}"
+        if len(same) and np.isfinite(end.lon[same[0]]):
             lon, lat = end.lon[same], end.lat[same]
             box = Box.around(lon, lat)
             line += f"{wrap_lon(np.median(wrap_lon(lon, (box.west + box.east) / 2))):>12.4f}{np.median(lat):>12.4f}"
-        if np.isfinite(end.stopped[same[0]]):
+        if len(same) and np.isfinite(end.stopped[same[0]]):
             stopped = tally.first_strandings().seconds if name == "beached" else end.stopped[same]
             line += f"{np.abs(stopped - tally.start).min() / HOUR:>8.1f} h"
         lines.append(line)
@@ -114,10 +114,13 @@ def caveats(tally: Tally) -> list[tuple[str, str, str]]:
         for measure, name in _LESSER_CURRENTS.items()
         if (shares := reliance(tally.last, tally.released, measure))
     ]
-    if tally.landed.any() and (lost := np.isin(tally.last.status, _LOST).mean()) >= _WORTH_A_WORD:
+    if tally.any_landed and (lost := np.isin(tally.last.status, _LOST).mean()) >= _WORTH_A_WORD:
         found.append(
             ("Stopped for want of forcing", f"{percent(lost)} of the particles", "so more may reach the shore")
         )
+    if tally.sampled:
+        sample = f"from a sample of {particles(len(tally.released))}"
+        found.append(("Landings and medians", sample, "while fates and densities count them all"))
     return found
 
 

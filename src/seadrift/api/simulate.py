@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from seadrift.api.objects import ObjectSource, load_object
+from seadrift.cluster import Scheduler
 from seadrift.engine import scenario_checks
 from seadrift.engine.behaviours import Behaviour
 from seadrift.engine.gaps import Bridge
@@ -53,6 +54,7 @@ def simulate(
     checkpoint: PathLike | None = None,
     seed: int = 0,
     device: str = "cpu",
+    scheduler: Scheduler = None,
 ) -> Simulation:
     """Check a run, which is then made when its result is first saved or looked at.
 
@@ -67,8 +69,13 @@ def simulate(
     `bridge_km` away. `behaviour(p, dt)` acts on each particle at each step. A killed run goes on from its `checkpoint`.
 
     `extend` is a model of currents, such as `auto`, to forecast them past their end, where the run then starts.
+    `scheduler` is the address of a Dask scheduler, or a client, whose workers then share the particles.
     """
     release = release if isinstance(release, Release) else Release.from_table(release)
+    if scheduler is None:
+        release.check_fits_one_machine()
+    elif checkpoint is not None:
+        raise SeadriftError("--checkpoint is for one machine, and a cluster redoes a lost worker's part; leave it out.")
     if diffusivity is None:
         diffusivity = CLOUD_DIFFUSIVITY if release.is_cloud else 0.0
     if coastline is not None:
@@ -105,7 +112,7 @@ def simulate(
         device=device.lower(),
     )
     scenario.notes.extend(forcing.notes[read_with:])
-    return Simulation(scenario if checkpoint is None else scenario.kept_in(checkpoint), release, drifter)
+    return Simulation(scenario if checkpoint is None else scenario.kept_in(checkpoint), release, drifter, scheduler)
 
 
 def _extended(
@@ -117,7 +124,7 @@ def _extended(
     if forcing.current is None or forcing.current.time is None:
         raise SeadriftError("--extend forecasts currents from their past; give --currents with a series of times.")
     scenario_checks.duration(hours)
-    if (released := release.seconds()) is None and start is None:
+    if (released := release.abridged.seconds()) is None and start is None:
         start = float(to_seconds(forcing.current.time[-1]))
     seconds = HOUR * (DEFAULT_HOURS if hours is None else hours)
     times = np.array([start] if start is not None else released)

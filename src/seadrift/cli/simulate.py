@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
+from seadrift.cli.cluster import Scheduler
 from seadrift.cli.forcing import FetchOptions, ForcingOptions
 from seadrift.cli.groups import option
 from seadrift.cli.options import (
@@ -25,6 +26,7 @@ def simulate(
     checkpoint: Annotated[Path | None, option("FOLDER", "Keep progress here, to go on if killed.")] = None,
     seed: Annotated[int, option("S", "Picks the random motion.")] = 0,
     device: Device = "cpu",
+    scheduler: Scheduler = None,
     outputs: Outputs = None,
     place: ReleaseOptions,
     grids: ForcingOptions,
@@ -34,7 +36,7 @@ def simulate(
     products: ProductOptions,
     reading: ReadingOptions,
 ) -> None:
-    """Release particles and follow them, to .nc, .csv, .parquet, .png, .gif, .html or .geojson."""
+    """Release particles and follow them, to .nc, .zarr, .csv, .parquet, .png, .gif, .html or .geojson."""
     from seadrift.api.simulate import simulate
 
     release = place.build(reading.keywords())
@@ -58,6 +60,7 @@ def simulate(
         checkpoint=checkpoint,
         seed=seed,
         device=device,
+        scheduler=scheduler,
         **physics.keywords(),
     )
     print_notes(run.notes)

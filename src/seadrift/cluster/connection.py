@@ -37,7 +37,7 @@ def connect(scheduler: Scheduler, inputs: Iterable[str | os.PathLike[str]] = ())
 
 def _client_at(address: str) -> "Client":
     from distributed import Client
-    from distributed.comm import get_address_host_port
+    from distributed.comm.addressing import get_address_host_port
 
     try:
         get_address_host_port(address, strict=False)

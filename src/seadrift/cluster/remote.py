@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from distributed import Client, Future, KilledWorker
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from seadrift._version import __version__
 from seadrift.cluster.job import Job, other_release, packed

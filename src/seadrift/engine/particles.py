@@ -1,7 +1,7 @@
 """What goes into a run, and what comes out. Times are seconds since 1970."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from seadrift.arrays import Floats
+from seadrift.arrays import Floats, Ints
 
 
 class Status(IntEnum):
@@ -86,6 +86,20 @@ class Snapshot(NamedTuple):
     """When each stopped, or NaN while it is afloat."""
     measures: Mapping[str, Floats]
     """What else is known of each, by name: `bridged_hours`, `coarse_hours` and a behaviour's own variables."""
+
+    def of(self, chosen: Ints) -> "Snapshot":
+        """Some of its particles."""
+        measures = {name: values[chosen] for name, values in self.measures.items()}
+        return Snapshot(
+            self.seconds, self.lon[chosen], self.lat[chosen], self.status[chosen], self.stopped[chosen], measures
+        )
+
+    @staticmethod
+    def joined(parts: "Sequence[Snapshot]") -> "Snapshot":
+        """The particles of several at one time, in turn."""
+        lon, lat, status, stopped = map(np.concatenate, zip(*(part[1:5] for part in parts), strict=True))
+        measures = {name: np.concatenate([part.measures[name] for part in parts]) for name in parts[0].measures}
+        return Snapshot(parts[0].seconds, lon, lat, status, stopped, measures)
 
 
 class Paths(NamedTuple):

@@ -1,12 +1,14 @@
 """`Release`: where and when particles enter the water."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from seadrift.arrays import Floats
+from seadrift.arrays import PARTICLE_BLOCK, Floats, Ints
+from seadrift.engine.release_order import pieces, shuffled
 from seadrift.engine.release_shapes import LandTest, along, discs, scatter, within
 from seadrift.errors import SeadriftError
 from seadrift.geo import wrap_lon
@@ -20,10 +22,13 @@ if TYPE_CHECKING:
     from seadrift.io.shapes import ShapeSource
     from seadrift.io.tabular.table import TableOptions
 
-MOST_PARTICLES = 20_000_000
+MOST_PARTICLES = 2_000_000_000
+MOST_ON_ONE_MACHINE = 20_000_000
 MOST_RADIUS_KM = 5000
 CLOUD_PARTICLES = 1000
 """How many fill a shape, unless a number is given."""
+
+_ABRIDGED = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,18 +175,43 @@ class Release:
         facts = {"release_radius_km": float(self.radius_km), "release_shape": shape, "release_over_seconds": over}
         return {name: value for name, value in facts.items() if value}
 
-    def positions(self, on_land: LandTest | None = None) -> tuple[Floats, Floats]:
-        """Of every particle. A shape has none where `on_land(lon, lat)`, but a given point is never moved."""
+    @property
+    def abridged(self) -> Self:
+        """Itself, or if it is large, the first few particles of each point, which show where it is."""
+        if len(self) <= PARTICLE_BLOCK:
+            return self
+        return replace(self, particles=min(self.particles, max(_ABRIDGED // np.size(self.lon), 1)))
+
+    def check_fits_one_machine(self) -> None:
+        if len(self) > MOST_ON_ONE_MACHINE:
+            raise SeadriftError(
+                f"Cannot release {len(self):,} particles on one machine; give up to {MOST_ON_ONE_MACHINE:,} in all, "
+                "or simulate them on a cluster with --scheduler."
+            )
+
+    @property
+    def everyone(self) -> range:
+        """The numbers of all its particles, for a machine that is to hold them."""
+        self.check_fits_one_machine()
+        return range(len(self))
+
+    def positions(self, on_land: LandTest | None = None, part: range | None = None) -> tuple[Floats, Floats]:
+        """Of every particle, or a `part`. A shape has none where `on_land(lon, lat)`, but a point is never moved."""
         lon, lat = np.asarray(self.lon, float).ravel(), np.asarray(self.lat, float).ravel()
         if self.shape is not None:
             places = within(self.shape) if self.shape.area else along(self.shape)
         elif self.radius_km:
             places = discs(lon, lat, 1000.0 * self.radius_km)
         else:
-            return self._each(lon), self._each(lat)
-        return scatter(places, lon, lat, self.particles, on_land)
+            return lon[points := self._numbers(part) // self.particles], lat[points]
+        found = [
+            scatter(places, lon, lat, sites, block, some.stop, on_land)[..., some].reshape(2, -1)
+            for sites, block, some in pieces(part or self.everyone, int(self.particles))
+        ]
+        east, north = np.concatenate(found, axis=1)
+        return east, north
 
-    def delays(self) -> Floats | None:
+    def delays(self, part: range | None = None) -> Floats | None:
         """Seconds from each particle's time to its release, in the direction of the run, if `over` was given.
 
         Each point's particles are evenly spaced in time. If each has only one, the points are.
@@ -189,12 +219,12 @@ class Release:
         """
         if self.over is None:
             return None
-        count = self.particles if self.particles > 1 else len(self)
+        count = int(self.particles) if self.particles > 1 else len(self)
         apart = self.particles == 1 or self.radius_km or self.shape is not None
-        turns = np.random.default_rng(0).permutation(count) if apart else np.arange(count)
-        return np.tile(turns * (parse_duration(self.over) / count), len(self) // count)
+        turns = self._numbers(part) % count
+        return (shuffled(turns, count) if apart else turns) * (parse_duration(self.over) / count)
 
-    def seconds(self) -> Floats | None:
+    def seconds(self, part: range | None = None) -> Floats | None:
         """When each particle is released, in seconds since 1970, if that was given."""
         if self.time is None:
             return None
@@ -203,15 +233,21 @@ class Release:
             times = np.array([parse_time(time) for time in times])
         if np.isnat(times).any():
             raise SeadriftError("A release has a blank time; give every point a time, or none.")
-        return self._each(np.broadcast_to(to_seconds(times), np.size(self.lon)))
+        return np.broadcast_to(to_seconds(times), np.size(self.lon))[self._numbers(part) // self.particles]
 
-    def names(self) -> NDArray[Any]:
-        """Of every particle: its point's id, with `-0`, `-1`… if the point has several; or else its number."""
-        if self.ids is None or len(set(ids := [str(name) for name in np.ravel(self.ids)])) < len(ids):
-            return np.arange(len(self), dtype=np.int32)
-        if self.particles > 1:
-            ids = [f"{name}-{copy}" for name in ids for copy in range(self.particles)]
-        return np.array(ids, object)
+    def names(self, part: range | None = None) -> NDArray[Any]:
+        """Of each particle: its point's id, with `-0`, `-1`… if the point has several; or else its number."""
+        part = part or self.everyone
+        if not (ids := self._distinct_ids):
+            return np.arange(part.start, part.stop, dtype=np.int32)
+        each = int(self.particles)
+        return np.array([f"{ids[k // each]}-{k % each}" if each > 1 else ids[k] for k in part], object)
 
-    def _each(self, values: Floats) -> Floats:
-        return values.repeat(self.particles) if self.particles > 1 else values.ravel()
+    @cached_property
+    def _distinct_ids(self) -> list[str]:
+        ids = [] if self.ids is None else [str(name) for name in np.ravel(self.ids)]
+        return ids if len(set(ids)) == len(ids) else []
+
+    def _numbers(self, part: range | None) -> Ints:
+        part = part or self.everyone
+        return np.arange(part.start, part.stop, part.step)

@@ -4,13 +4,14 @@ import hashlib
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from seadrift._version import __version__
-from seadrift.arrays import Floats
+from seadrift.arrays import PARTICLE_BLOCK, Floats
 from seadrift.coast import on_land
 from seadrift.engine import scenario_checks as check
 from seadrift.engine.checkpoint import Checkpoint
@@ -21,6 +22,7 @@ from seadrift.engine.particles import Beaching, Noise, Particles, Snapshot
 from seadrift.engine.release import Release
 from seadrift.engine.run import advect
 from seadrift.engine.sampling import sample
+from seadrift.engine.seeding import Seeding
 from seadrift.errors import SeadriftError
 from seadrift.fields import ROLES, Field, Forcing
 from seadrift.io.output import PathLike
@@ -36,6 +38,7 @@ AFLOAT = 1.0
 """Metres down to which an object feels the wind and the waves."""
 
 _WINDY = 0.005  # a windage that is not to be left out without a word
+_NOT_FOR_THE_ENGINE = ("terms", "notes", "seeding", "whole")
 _PROBES = 100  # particles at which the forcing is sampled, to know it again
 
 
@@ -44,6 +47,7 @@ class Scenario:
     """The arguments of `advect`, and what its user should know."""
 
     particles: Particles
+    """Of a large release, only enough to show where it is. `whole` has them all."""
     forcing: Forcing
     start: float
     steps: float
@@ -61,6 +65,34 @@ class Scenario:
     """What moves the particles, in words."""
     notes: list[str]
     checkpoint: Checkpoint | None = None
+    seeding: Seeding | None = None
+
+    @property
+    def count(self) -> int:
+        """How many particles there are."""
+        return len(self._unmade.release) if self._unmade else np.size(self.particles.lon)
+
+    @cached_property
+    def whole(self) -> "Scenario":
+        """The same run, with all of its particles made."""
+        if not (seeding := self._unmade):
+            return self
+        return replace(self, particles=seeding.particles(seeding.release.everyone), seeding=None)
+
+    def part(self, numbers: range) -> "Scenario":
+        """The run of some particles within one block. They take the paths that they would in the whole."""
+        assert self.seeding
+        return replace(self, particles=self.seeding.part(numbers), seeding=None)
+
+    @property
+    def _unmade(self) -> Seeding | None:
+        return self.seeding if self.seeding and len(self.seeding.release) > PARTICLE_BLOCK else None
+
+    @property
+    def released(self) -> Floats:
+        """When each particle sets out."""
+        given = self.whole.particles.released
+        return np.broadcast_to(np.asarray(self.start if given is None else given, float), self.count)
 
     @property
     def times(self) -> int:
@@ -83,7 +115,7 @@ class Scenario:
             "hours": round(self.steps * self.step / HOUR, 6),
             "step_seconds": abs(self.step),
             "every_seconds": abs(self.step) * self.every,
-            "particles": np.size(self.particles.lon),
+            "particles": self.count,
             "terms": self.terms,
             "diffusivity": self.noise.diffusivity,
             "memory_seconds": self.noise.memory,
@@ -94,16 +126,17 @@ class Scenario:
         } | {name: value for name, value in rarer.items() if value is not None}
 
     def run(self, report: Callable[[float], None]) -> Iterator[Snapshot]:
-        arguments = {name: value for name, value in vars(self).items() if name not in ("terms", "notes")}
+        arguments = {name: value for name, value in vars(self.whole).items() if name not in _NOT_FOR_THE_ENGINE}
         return advect(**arguments, report=report)
 
     def kept_in(self, folder: PathLike) -> "Scenario":
         """The same run with a checkpoint, which no other run can take for its own."""
-        lon, lat, fields = np.asarray(self.particles.lon), np.asarray(self.particles.lat), self.forcing.fields.values()
+        particles = self.whole.particles
+        lon, lat, fields = np.asarray(particles.lon), np.asarray(particles.lat), self.forcing.fields.values()
         moments = self.start + self.steps * self.step * np.array([[0], [0.5], [1]])
-        arrays: list[Any] = [lon, lat, self.particles.gains]
+        arrays: list[Any] = [lon, lat, particles.gains]
         arrays += [sample(field, lon[:_PROBES], lat[:_PROBES], moments) for field in (*fields, *self.forcing.ensemble)]
-        arrays += [] if self.particles.released is None else [self.particles.released]
+        arrays += [] if particles.released is None else [particles.released]
         arrays += self.coastline.raster[-2:] if self.coastline else []
         files = [path.stat().st_size for path in map(Path, self.forcing.sources) if path.is_file()]
         grids = [(layer.shape, layer.coverage) for field in fields for layer in field.layers]
@@ -152,20 +185,20 @@ def make_scenario(
         name = coastline.source or "The current"
         notes.append(f"{name} is finer than the world's shoreline, so what it has as water is not land.")
     ashore = coastline.on_land if coastline else on_land
-    (lon, lat), released = release.positions(None if coast == "none" else ashore), release.seconds()
-    start, duration = _period(fields, released, start, hours)
-    if (delays := release.delays()) is not None:
-        released = (start if released is None else released) + math.copysign(1.0, duration) * delays
+    start, duration = _period(fields, release.abridged.seconds(), start, hours)
+    seeding = Seeding(
+        release, None if coast == "none" else ashore, drifter, seed, tuple(fields), with_stokes, start, duration
+    )
     every = min(every, abs(duration))
     steps_an_output = math.ceil(every / (step or default_step(fields.get("current"))) - 1e-9)
     step = math.copysign(every / steps_an_output, duration)
-    gains = drifter.particle_gains(len(lon), seed, with_stokes, lat < 0) * [role in fields for role in ROLES]
     terms = [words[role] for role in fields] + _other_terms(noise, behaviour)
-    particles, steps = Particles(lon, lat, released, gains), round(duration / step, 6)
+    particles, steps = seeding.abridged(), round(duration / step, 6)
     rules = coast, noise, seed, coastline, beaching, bridge, behaviour, device
-    scenario = Scenario(particles, forcing, start, steps, step, steps_an_output, *rules, terms, notes)
+    scenario = Scenario(particles, forcing, start, steps, step, steps_an_output, *rules, terms, notes, None, seeding)
 
-    check.size(scenario.times, steps, len(lon))
+    lon, lat, released = np.asarray(particles.lon), np.asarray(particles.lat), particles.released
+    check.size(scenario.times, steps, len(release))
     check.shared_times(fields)
     for role, field in fields.items():
         check.times(role, field, start, start + duration)
@@ -173,11 +206,15 @@ def make_scenario(
     if coast != "none":
         check.at_sea(ashore, lon, lat)
     for role, field in fields.items():
-        when = np.broadcast_to(start if released is None else released, len(lon))
+        when = np.broadcast_to(np.asarray(start if released is None else released), len(lon))
         check.values(role, field, lon, lat, when + math.copysign(check.SLACK, step), bridge, coast != "none")
         notes += mismatches(field, start, start + duration)
-    if released is not None and (late := np.sum(np.abs(released - start) > abs(duration) + check.SLACK)):
-        notes.append(f"The run ends before {late:,} of its {len(lon):,} particles are released; raise --hours for all.")
+    late, roughly = seeding.late(check.SLACK)
+    if late:
+        notes.append(
+            f"The run ends before {'about ' * roughly}{late:,} of its {len(release):,} particles are released; "
+            "raise --hours for all."
+        )
     if (ahead := forcing.forecast_from) is not None and max(start, start + duration) > to_seconds(ahead):
         terms[0] += f" (forecast from {iso(ahead)})"
     if behaviour:

@@ -1,7 +1,7 @@
 """Reading a saved simulation back, a time at a time."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,8 @@ import numpy as np
 from seadrift.arrays import Floats
 from seadrift.errors import SeadriftError
 from seadrift.io import cf
-from seadrift.io.files import damaged, kind_of
+from seadrift.io.files import damaged, kind_of, sniff
+from seadrift.io.storage.containers import open_container
 from seadrift.times import to_seconds
 
 _NEVER_ADRIFT_OR_GONE = ["waiting", "on_land", "removed"]
@@ -18,16 +19,20 @@ _CELLS_AT_ONCE = 1 << 20
 
 def read_clouds(path: Path) -> Iterator[tuple[float, Floats, Floats]]:
     """Seconds since 1970, and the positions of the particles that have entered the water and still exist."""
-    kind = kind_of(path, "give a .nc, .csv or .parquet file from `simulate`")
-    return _from_netcdf(path) if kind == "netcdf" else _from_rows(path, "csv" if kind == "text" else kind)
+    if sniff(path) == "zarr":
+        return _from_arrays(path)
+    if parts := sorted(path.glob("part-*.parquet")):
+        return _from_parts(path, parts)
+    kind = kind_of(path, "give a .nc, .zarr, .csv or .parquet file from `simulate`")
+    return _from_arrays(path) if kind == "netcdf" else _from_rows(path, "csv" if kind == "text" else kind)
 
 
 def _not_a_run(path: Path) -> SeadriftError:
     return SeadriftError(f"{path} is not laid out as a simulation; give a file just as `simulate -o` wrote it.")
 
 
-def _from_netcdf(path: Path) -> Iterator[tuple[float, Floats, Floats]]:
-    with cf.open_netcdf(path) as raw:
+def _from_arrays(path: Path) -> Iterator[tuple[float, Floats, Floats]]:
+    with open_container(path) as raw:
         run = cf.unpacked(raw)
         if not all(name in run and run[name].dims == ("trajectory", "time") for name in ("lon", "lat", "status")):
             raise _not_a_run(path)
@@ -46,6 +51,14 @@ def _from_netcdf(path: Path) -> Iterator[tuple[float, Floats, Floats]]:
                 raise damaged(path) from None
             for k, present in enumerate(~np.isin(status, absent)):
                 yield seconds[times][k], lon[k, present], lat[k, present]
+
+
+def _from_parts(folder: Path, parts: list[Path]) -> Iterator[tuple[float, Floats, Floats]]:
+    for clouds in zip_longest(*(_from_rows(part, "parquet") for part in parts)):
+        if None in clouds or len({cloud[0] for cloud in clouds}) > 1:
+            raise _not_a_run(folder)
+        lon, lat = np.concatenate([cloud[1:] for cloud in clouds], axis=1)
+        yield clouds[0][0], lon, lat
 
 
 def _from_rows(path: Path, kind: str) -> Iterator[tuple[float, Floats, Floats]]:

@@ -16,7 +16,7 @@ _SHADES = ("#fdeeb8", "#fcc565", "#ee7f35", "#b92f27")
 
 def draw_density(outcome: Outcome, grid: DensityGrid, title: str, averaged: bool, path: Path) -> None:
     regions = [run_map.outline(grid.region(percent)) for percent in PERCENTS]
-    subtitle = f"{wording.particles(len(outcome.tally.released))}, {run_map.subtitle(outcome)}"
+    subtitle = f"{wording.particles(outcome.tally.count)}, {run_map.subtitle(outcome)}"
     with page(path, title, subtitle, outcome.provenance, run_map.credit(outcome)) as sheet:
         chart = run_map.open_chart(sheet, outcome, regions[0])
         bands = {

@@ -41,7 +41,7 @@ def fate_name(fate: Status, backward: bool) -> str:
 
 
 def title(outcome: Outcome) -> str:
-    count = wording.particles(len(outcome.tally.released))
+    count = wording.particles(outcome.tally.count)
     return f"Likely sources, from {count} run backward" if outcome.tally.backward else f"Drift of {count}"
 
 

@@ -44,12 +44,10 @@ def draw_simulation(
         legend |= _draw_paths(chart, paths, cloud)
         fates = {}
         for fate in run_map.FATE_COLOURS:
-            if count := np.count_nonzero(last.status == fate):
+            if count := tally.statuses[fate]:
                 same = dots[last.status[dots] == fate]
                 style = run_map.dot_style(fate, max(len(same), 1 + len(dots) // 10))
-                name = (
-                    f"{run_map.fate_name(fate, tally.backward)}: {count:,} ({wording.percent(count / len(last.lon))})"
-                )
+                name = f"{run_map.fate_name(fate, tally.backward)}: {count:,} ({wording.percent(count / tally.count)})"
                 fates[name] = chart.points(last.lon[same], last.lat[same], **style)
         for percent, dashes in ((50, "-"), (90, (0, (4, 2)))) if afloat(last).sum() >= _LEAST_FOR_REGIONS else ():
             if rings := run_map.outline(end.region(percent)):
@@ -58,7 +56,7 @@ def draw_simulation(
         release = run_map.draw_release(chart, outcome)
         _draw_shore(chart, shore)
         sheet.legend(release | fates | legend)
-        if waiting := np.count_nonzero(last.status == Status.WAITING):
+        if waiting := tally.statuses[Status.WAITING]:
             sheet.note(f"{waiting:,} not yet released")
         _list_shore(sheet, shore, tally)
         run_map.note_caveats(sheet, outcome)

@@ -37,12 +37,11 @@ class Density(Product):
         self._run, self._seconds = run, _moment(run, at)
         self._span = (run.scenario.start, run.end) if self._seconds is None else (self._seconds, self._seconds)
         counts = Counts(*centroid(run.scenario.particles.lon, run.scenario.particles.lat), cell_km)
-        self._presence = Presence(counts, self._seconds, run.released)
-        self.watcher = self._presence.add
+        self.watcher = Presence(counts, self._seconds, run.count)
 
     @cached_property
     def grid(self) -> "DensityGrid":
-        return self._run.watch().density(self._presence)
+        return self._run.watch().density(self.watcher)
 
     @property
     def title(self) -> str:

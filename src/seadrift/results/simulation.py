@@ -1,6 +1,5 @@
 """`Simulation`: the result of a run."""
 
-import math
 import time
 from collections.abc import Callable, Iterator
 from html import escape
@@ -8,17 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from seadrift.analysis import wording
-from seadrift.engine.particles import STATUS_NAMES, Paths, Snapshot
+from seadrift.cluster import Scheduler
+from seadrift.engine.particles import Paths, Snapshot
 from seadrift.engine.release import Release
 from seadrift.engine.scenario import Scenario
 from seadrift.errors import SeadriftError
 from seadrift.io.output import PathLike, check_outputs, provenance, staged, sweep_drafts
-from seadrift.io.writers.simulation_layout import Header
 from seadrift.objects import DriftObject
 from seadrift.results import simulation_maps
 from seadrift.results.density import Density
 from seadrift.results.landings import Landings
-from seadrift.results.simulation_files import BYTES_A_ROW, Files, check_room, distinct, listed, row_writers
+from seadrift.results.simulation_files import BYTES_A_ROW, Files, check_room, distinct, listed
 from seadrift.results.simulation_run import Run
 from seadrift.times import TimeLike
 
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
 
     from seadrift.plot.interactive.scene import Scene
 
-_BATCH_ROWS = 1 << 17
 _CLOUD_FORMATS = (".csv", ".parquet")
 
 
@@ -37,7 +35,7 @@ class Simulation:
 
     FORMATS: ClassVar[tuple[str, ...]] = (*BYTES_A_ROW, *simulation_maps.FORMATS)
 
-    def __init__(self, scenario: Scenario, release: Release, drifter: DriftObject) -> None:
+    def __init__(self, scenario: Scenario, release: Release, drifter: DriftObject, scheduler: Scheduler = None) -> None:
         shoreline = scenario.coastline.source if scenario.coastline else ""
         behaviour = scenario.behaviour.source if scenario.behaviour else ""
         files = *scenario.forcing.sources, release.source, shoreline if Path(shoreline).is_file() else "", behaviour
@@ -48,10 +46,12 @@ class Simulation:
         self.notes = scenario.notes
         """What its user should know, a sentence each."""
         self.provenance = provenance(self.inputs, object=drifter.name, **scenario.record, **release.record)
-        times_a_batch = min(math.ceil(_BATCH_ROWS / len(release)), scenario.times)
-        terms = " + ".join(self.terms)
-        self._header = Header(release.names(), scenario.times, times_a_batch, STATUS_NAMES, terms, self.provenance)
-        self._run = Run(scenario, self.inputs, self.provenance)
+        if scheduler is None:
+            self._run = Run(scenario, self.inputs, self.provenance)
+        else:
+            from seadrift.results.simulation_cluster import ClusterRun
+
+            self._run = ClusterRun(scenario, self.inputs, self.provenance, scheduler)
 
     @property
     def paths(self) -> Paths:
@@ -91,7 +91,7 @@ class Simulation:
             raise SeadriftError("--age adds a column to the paths; add -o FILE.nc, .csv or .parquet, or leave it out.")
         _check_stretch(stretch_km)
         for path in rows:
-            check_room(self._run, path)
+            check_room(self._run.scenario, path)
 
         maps = simulation_maps.Maps(self._run, [path.suffix.lower() for path in pictures], stretch_km)
         watchers = maps.watchers.copy()
@@ -105,13 +105,12 @@ class Simulation:
             from seadrift.analysis.series import Shapes
             from seadrift.io.tables import write_table
 
-            watchers.append((shapes := Shapes(self._run.released)).add)
+            watchers.append((shapes := Shapes(self._run.scenario)).add)
             later |= dict.fromkeys(groups[3], lambda path: write_table(shapes.frame(), path, self.provenance))
         began = time.time()
         with staged(outputs) as drafts:
             draft = dict(zip(outputs, drafts, strict=True))
-            with row_writers(self._run, self._header, [draft[path] for path in rows], age) as writers:
-                self._run.watch(*writers, *watchers)
+            self._run.watch(*watchers, paths=[draft[path] for path in rows], age=age)
             for path, write in later.items():
                 write(draft[path])
         sweep_drafts(outputs, began)
@@ -130,13 +129,15 @@ class Simulation:
         """Rows `id, time, lon, lat, status` and any measures, in the order of the run. `age` adds `age_hours`."""
         from seadrift.io.writers.simulation_rows import to_frame
 
-        return to_frame(self._header, self._run.paths(age))
+        paths = self._run.paths(age)
+        return to_frame(self._run.rows().header(range(self._run.count)), paths)
 
     def to_xarray(self, age: bool = False) -> "xr.Dataset":
         """CF trajectories: `lon, lat, status` and any measures on (trajectory, time), and when each `stopped`."""
         from seadrift.io.writers.simulation_netcdf import to_dataset
 
-        return to_dataset(self._header, self._run.paths(age))
+        paths = self._run.paths(age)
+        return to_dataset(self._run.rows().header(range(self._run.count)), paths)
 
     def fates(self) -> dict[str, int]:
         """How many particles end in each status."""
@@ -160,7 +161,7 @@ class Simulation:
         """Counts, centroid, spread, skewness and age at each output time."""
         from seadrift.analysis.series import Shapes
 
-        self._run.watch((shapes := Shapes(self._run.released)).add)
+        self._run.watch((shapes := Shapes(self._run.scenario)).add)
         return shapes.frame()
 
     def table(self, stretch_km: float | None = None) -> str:

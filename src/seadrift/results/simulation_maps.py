@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from seadrift.analysis import wording
-from seadrift.analysis.sample import Sample
+from seadrift.analysis.shared_sample import SharedSample
 from seadrift.results.density import Density
 from seadrift.results.landings import Landings
-from seadrift.results.simulation_run import Run, Watcher
+from seadrift.results.simulation_files import Watcher
+from seadrift.results.simulation_run import Run
 
 if TYPE_CHECKING:
     from seadrift.plot.interactive.scene import Scene
@@ -28,11 +29,11 @@ class Maps:
         self.watchers: list[Watcher] = []
         if {".png", ".geojson"} & set(formats):
             self._passed, self._end = Density(run, "passed", None), Density(run, "end", None)
-            self._paths = Sample(run.count, run.scenario.times, _PATHS, _PATH_TIMES)
-            self.watchers += [self._passed.watcher, self._end.watcher, self._paths.add]
+            self._paths = SharedSample(run.count, run.scenario.times, _PATHS, _PATH_TIMES)
+            self.watchers += [self._passed.watcher, self._end.watcher, self._paths]
         if ".gif" in formats:
-            self._frames = Sample(run.count, run.scenario.times, _ANIMATED, _FRAMES)
-            self.watchers.append(self._frames.add)
+            self._frames = SharedSample(run.count, run.scenario.times, _ANIMATED, _FRAMES)
+            self.watchers.append(self._frames)
         if ".html" in formats:
             from seadrift.analysis.frames import Frames
             from seadrift.plot.interactive.scene import MOST_TIMES

@@ -40,12 +40,12 @@ class _NetcdfVariable:
 Stored: TypeAlias = "_NetcdfVariable | xr.Variable"
 
 
-def extra_module(module: str, extra: str, path: Path) -> ModuleType:
+def extra_module(module: str, extra: str, path: Path | str, doing: str = "Reading") -> ModuleType:
     """A library that only some formats need."""
     try:
         return import_module(module)
     except ImportError:
-        raise SeadriftError(f"Reading {path} needs {module}; run: pip install 'seadrift[{extra}]'") from None
+        raise SeadriftError(f"{doing} {path} needs {module}; run: pip install 'seadrift[{extra}]'") from None
 
 
 def open_container(path: Path) -> xr.Dataset:
@@ -54,7 +54,9 @@ def open_container(path: Path) -> xr.Dataset:
         return cf.open_netcdf(path)
     extra_module("zarr", "zarr", path)
     try:
-        return xr.open_dataset(path, engine="zarr", decode_cf=False, cache=False, consolidated=False)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Object at .* is not recognized")  # a file that is no array does no harm
+            return xr.open_dataset(path, engine="zarr", decode_cf=False, cache=False, consolidated=False)
     except (OSError, RuntimeError, ValueError, KeyError, TypeError):
         raise damaged(path) from None
 

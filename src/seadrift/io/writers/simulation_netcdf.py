@@ -28,7 +28,7 @@ _HOURS = {
 """The clocks that run along each path, which are auxiliary coordinates."""
 
 
-def _variables(header: Header, measures: Collection[str]) -> dict[str, tuple[tuple[str, ...], str, dict[str, Any]]]:
+def variables(header: Header, measures: Collection[str]) -> dict[str, tuple[tuple[str, ...], str, dict[str, Any]]]:
     """The dimensions, type and attributes of each array of a `Batch`, in its order."""
     coordinates = " ".join(["lat lon", *(name for name in measures if name in _HOURS)])
     status = {
@@ -58,7 +58,7 @@ def _measure(name: str) -> dict[str, Any]:
     return {"long_name": name, "coordinates": "lat lon", "_FillValue": np.nan}
 
 
-_ID = {"cf_role": "trajectory_id", "long_name": "particle"}
+ID = {"cf_role": "trajectory_id", "long_name": "particle"}
 
 
 def file_attributes(title: str, terms: str, provenance: Mapping[str, Any]) -> dict[str, str]:
@@ -72,7 +72,7 @@ def file_attributes(title: str, terms: str, provenance: Mapping[str, Any]) -> di
     }
 
 
-def _attributes(header: Header) -> dict[str, str]:
+def trajectory_attributes(header: Header) -> dict[str, str]:
     return file_attributes("Drift simulation", header.terms, header.provenance) | {"featureType": "trajectory"}
 
 
@@ -82,9 +82,11 @@ def to_dataset(header: Header, whole: Batch) -> "xr.Dataset":
 
     seconds, lon, lat, status, stopped, measures = whole
     arrays = seconds.round(3), lon, lat, status, stopped.round(3), *measures.values()
-    described = zip(_variables(header, measures).items(), arrays, strict=True)
-    variables = {name: (dims, values, attrs) for (name, (dims, _, attrs)), values in described}
-    return xr.decode_cf(xr.Dataset(variables, {"trajectory": ("trajectory", header.ids, _ID)}, _attributes(header)))
+    described = zip(variables(header, measures).items(), arrays, strict=True)
+    found = {name: (dims, values, attrs) for (name, (dims, _, attrs)), values in described}
+    return xr.decode_cf(
+        xr.Dataset(found, {"trajectory": ("trajectory", header.ids, ID)}, trajectory_attributes(header))
+    )
 
 
 @contextmanager
@@ -94,15 +96,15 @@ def writer(header: Header, path: Path) -> Iterator[AddBatch]:
     pieces = -(-count * header.times_a_batch // _CHUNK_CELLS)
     chunks = (-(-count // pieces), header.times_a_batch)
     with disk_errors(path), netCDF4.Dataset(path, "w") as file:
-        file.setncatts(_attributes(header))
+        file.setncatts(trajectory_attributes(header))
         file.createDimension("trajectory", count)
         file.createDimension("time", header.times)
         ids = file.createVariable("trajectory", str if header.ids.dtype == object else header.ids.dtype, "trajectory")
-        ids.setncatts(_ID)
+        ids.setncatts(ID)
         ids[:] = header.ids
 
         def define(measures: Collection[str]) -> None:
-            for name, (dims, kind, attrs) in _variables(header, measures).items():
+            for name, (dims, kind, attrs) in variables(header, measures).items():
                 layout: dict[str, Any] = {"chunksizes": chunks, "chunk_cache": 1} if dims == _CELLS else {}
                 fill = attrs.pop("_FillValue", False)
                 file.createVariable(name, kind, dims, fill_value=fill, **layout).setncatts(attrs)

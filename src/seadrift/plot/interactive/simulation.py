@@ -1,6 +1,7 @@
 """The scene of a simulation: its particles and their density through time, and which coast they reached."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from seadrift.analysis.landings import Shore
 from seadrift.analysis.outcome import Outcome
 from seadrift.arrays import Floats, Ints
 from seadrift.engine.particles import Paths, Status
+from seadrift.engine.scenario import Scenario
 from seadrift.geo import Box
 from seadrift.plot import run_map
 from seadrift.plot.interactive import layers
@@ -26,14 +28,14 @@ _ALL_PATHS, _PATHS_OF_A_CLOUD, _MOST_STRETCHES, _NUMBERED, _MOST_STARS = 100, 25
 
 def simulation_scene(outcome: Outcome, frames: Frames, shore: Shore) -> Scene:
     scenario, tally, paths = outcome.scenario, outcome.tally, frames.paths()
-    hours, total = (paths.seconds - tally.start) / HOUR, len(tally.released)
+    hours, total = (paths.seconds - tally.start) / HOUR, tally.count
     lon, lat = run_map.starts(outcome)
     few = len(lon) <= _MOST_STARS
     name = "Found here" if tally.backward else "Release"
     particles = _particles(paths, np.array(frames.counts), tally.backward, tally.start)
     shown = [
         *_density(frames.densities, tally.total),
-        *flow_layers(scenario.forcing, *particles.places, lambda *_: paths.seconds, scenario.bridge),
+        *flow_layers(scenario.forcing, *layers.places_of([particles]), lambda *_: paths.seconds, scenario.bridge),
         _paths(paths),
         particles,
         *_stretches(shore, tally.backward),
@@ -49,12 +51,20 @@ def simulation_scene(outcome: Outcome, frames: Frames, shore: Shore) -> Scene:
         run_map.subtitle(outcome),
         shown,
         Timeline(hours, from_seconds(tally.start)),
-        notes=[*notes, *scenario.notes],
+        notes=[*notes, *_notes(scenario)],
         tables=[_table(shore, outcome)] if shore.stretches else [],
         provenance=outcome.provenance,
         credit=run_map.credit(outcome),
         coastline=scenario.coastline,
     )
+
+
+def _notes(scenario: Scenario) -> list[str]:
+    """A map is passed on, so files go by name, without their folders."""
+    notes = scenario.notes
+    for source in *scenario.forcing.sources, scenario.coastline.source if scenario.coastline else "":
+        notes = [note.replace(source, Path(source).name) for note in notes]
+    return notes
 
 
 def _density(densities: Sequence[tuple[Box, Floats]], total: float) -> list[Layer]:
@@ -106,7 +116,7 @@ def _stretches(shore: Shore, backward: bool) -> list[Layer]:
     ribbons = layers.lines(
         "Sources on the shore" if backward else "Landings, over the whole run",
         [(each.lon[1:-1], each.lat[1:-1]) for each in shore.stretches[:_MOST_STRETCHES]],  # which leaves gaps
-        Scale(_HARM, 0, share.max(), "% of the release"),
+        Scale(_HARM, 0, np.ceil(share.max()), "% of the release"),
         values=share,
         width=5,
         edged=True,
