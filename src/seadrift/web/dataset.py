@@ -1,9 +1,11 @@
 """`Dataset`: some tracks or some forcing that jobs may name, and how it was understood."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 
@@ -24,6 +26,8 @@ from seadrift.web.wording import Wording
 from seadrift.wording import counted
 
 Role = Literal["currents", "wind", "waves"]
+Origin = Literal["demo", "given", "watch", "upload"]
+Rows: TypeAlias = "tuple[TrackSource, TableOptions] | None"
 
 
 class Reading(Form):
@@ -45,10 +49,10 @@ class Reading(Form):
 class Dataset:
     id: str
     name: str
-    origin: Literal["demo", "given", "watch", "upload"]
+    origin: Origin
     kind: Literal["tracks", "forcing"]
     tracks: Tracks | None = None
-    rows: tuple[TrackSource, TableOptions] | None = None
+    rows: Rows = None
     """The files behind the tracks, as screening wants the rows that reading leaves out."""
     forcing: Forcing | None = None
     roles: tuple[str, ...] = ()
@@ -64,9 +68,10 @@ class Dataset:
         return {name: getattr(self, name) for name in plain} | {
             "synthetic": self.origin == "demo",
             "reading": self.reading.model_dump(),
-            **self._extent(),
+            **self._extent,
         }
 
+    @cached_property
     def _extent(self) -> dict[str, Any]:
         """Of forcing, the first field's box and the times that all have."""
         box, spans = None, []
@@ -82,14 +87,18 @@ class Dataset:
         }
 
 
-def of_tracks(id: str, name: str, origin: Any, tracks: Tracks, wording: Wording) -> Dataset:
+def of_tracks(id: str, name: str, origin: Origin, tracks: Tracks, wording: Wording, rows: Rows = None) -> Dataset:
     wording.hide(tracks.sources)
     tracks = replace(tracks, notes=tuple(map(wording.plain, tracks.notes)))
+    if tracks.sources and any(each.startswith(tracks.sources) for each in tracks.ids):
+        # Files with no ids and the same name give their paths to their tracks.
+        folder = os.path.commonpath([Path(source).parent for source in tracks.sources]) + os.sep
+        tracks, rows = replace(tracks, ids=np.array([each.removeprefix(folder) for each in tracks.ids], object)), None
     facts = {"holds": f"{counted(len(tracks), 'track')}, {counted(len(tracks.time), 'row')}"}
-    return Dataset(id, name, origin, "tracks", tracks, facts=facts, notes=tracks.notes)
+    return Dataset(id, name, origin, "tracks", tracks, rows, facts=facts, notes=tracks.notes)
 
 
-def of_forcing(id: str, name: str, origin: Any, forcing: Forcing, wording: Wording) -> Dataset:
+def of_forcing(id: str, name: str, origin: Origin, forcing: Forcing, wording: Wording) -> Dataset:
     forcing = without_folders(forcing, wording)
     facts = {OPTION_OF_ROLE[role]: each.coverage for role, each in forcing.fields.items()}
     return Dataset(id, name, origin, "forcing", forcing=forcing, roles=tuple(facts), facts=facts, notes=forcing.notes)
@@ -104,8 +113,10 @@ def of_upload(id: str, path: Path, reading: Reading, wording: Wording) -> Datase
         facts = {label: wording.plain(text) for label, text in described.facts.items()}
         found = replace(found, facts=facts, notes=tuple(map(wording.plain, described.notes)))
         if found.kind == "tracks":
-            tracks = of_tracks(id, path.name, "upload", read_tracks(path, **reading.table), wording).tracks
-            return replace(found, tracks=tracks, rows=(path, reading.table))
+            read = of_tracks(
+                id, path.name, "upload", read_tracks(path, **reading.table), wording, (path, reading.table)
+            )
+            return replace(found, tracks=read.tracks, rows=read.rows)
         found = replace(found, roles=tuple(dict.fromkeys(reading.roles)) or _roles_in(facts["holds"]))
         return replace(found, forcing=read_uploads([found], wording))
     except SeadriftError as error:

@@ -15,7 +15,7 @@ from seadrift.io.grids.velocities import OPTION_OF_ROLE
 from seadrift.tracks import Tracks
 from seadrift.web.dataset import Dataset, Reading, of_upload, read_uploads
 from seadrift.web.limits import Limits, Refusal, within
-from seadrift.web.vetting import safe_name, vet
+from seadrift.web.vetting import safe_name, unpack_forcing, vet
 from seadrift.web.wording import Wording
 
 
@@ -67,12 +67,17 @@ class Datasets:
             raise Refusal(
                 HTTPStatus.INSUFFICIENT_STORAGE, f"The server holds {len(self._stored)} uploads; remove some."
             )
+
+        def expect(size: int) -> None:
+            within(size, self._limits.upload_bytes, "bytes in one upload", "send a smaller file")
+            self._reserve(path, size)
+
         try:
-            self._reserve(path, length)
+            expect(length)
             path.parent.mkdir()
             with path.open("wb") as file:
                 async for piece in body:
-                    self._reserve(path, max(length, file.tell() + len(piece)))
+                    expect(max(length, file.tell() + len(piece)))
                     file.write(piece)
         except BaseException:
             self._discard(path)
@@ -82,6 +87,8 @@ class Datasets:
     def admit(self, path: Path) -> Dataset:
         try:
             vet(path, self._limits)
+            unpack_forcing(path)
+            self._reserve(path, sum(each.stat().st_size for each in path.parent.rglob("*") if each.is_file()))
             return self._read(path, Reading())
         except BaseException:
             self._discard(path)
@@ -108,7 +115,6 @@ class Datasets:
         return dataset.path
 
     def _reserve(self, path: Path, size: int) -> None:
-        within(size, self._limits.upload_bytes, "bytes in one upload", "send a smaller file")
         self._stored[path] = size
         if sum(self._stored.copy().values()) > (most := self._limits.stored_bytes):
             raise Refusal(HTTPStatus.INSUFFICIENT_STORAGE, f"The uploads would take over {most:,} bytes; remove some.")

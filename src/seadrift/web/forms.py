@@ -9,6 +9,7 @@ from seadrift.errors import SeadriftError, unknown_name
 from seadrift.web.limits import Refusal
 
 Word = Annotated[str, Field(max_length=200)]
+Count = Annotated[int, Field(ge=0, le=10**12)]
 
 
 class Form(BaseModel):

@@ -23,7 +23,7 @@ class Limits:
     datasets: int = 100
     fixes: int = 5_000_000
     """In all the uploads together."""
-    request_bytes: int = 1_000_000
+    request_bytes: int = 250_000
     particles: int = 500_000
     particle_steps: int = 2_000_000_000
     times: int = 5_000

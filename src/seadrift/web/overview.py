@@ -6,7 +6,7 @@ import numpy as np
 
 from seadrift.arrays import Floats
 from seadrift.fields import Field, Forcing
-from seadrift.geo import Box, move
+from seadrift.geo import Box, distance, move
 from seadrift.io.grids.velocities import OPTION_OF_ROLE
 from seadrift.live.status import Records
 from seadrift.plot.interactive import layers
@@ -15,21 +15,23 @@ from seadrift.plot.interactive.layers import Layer, Line, Numbers
 from seadrift.plot.interactive.scene import Scene, Timeline, evenly
 from seadrift.plot.interactive.tracks import fineness, names_of, track_lines
 from seadrift.plot.page import AMBER, BLUE, FAINT, RED
-from seadrift.times import HOUR, to_seconds
+from seadrift.times import DAY, HOUR, to_seconds
 from seadrift.tracks import Tracks
 from seadrift.wording import printable
 
 _MOST_FIXES, _MOST_LABELS = 200_000, 200
 _MOST_TIMES, _MOST_CELLS_READ = 49, 30_000_000
+_FRAMED, _FASTEST = 7 * DAY, 1.5  # the first view holds the last week, less fixes that are too far off in m/s
 _ROUND = np.exp(2j * np.pi * np.linspace(0, 1, 49))
 
 
-def overview(title: str, tracks: Tracks | None, forcing: Forcing, forecasts: Records) -> Scene:
+def overview(names: list[str], tracks: Tracks | None, forcing: Forcing, forecasts: Records) -> Scene:
     """Its slider runs over the forcing's times, and opens at the last fix."""
+    title, subtitle = "".join(names[:1]), ", ".join(names[1:])
     fixes = tracks and tracks.where(tracks.located)
     drifters = [*_drifters(fixes), *_forecasts(forecasts)] if fixes and len(fixes.time) else []
     if not (fields := list(forcing.fields.values())):
-        return Scene(title, layers=drifters)
+        return Scene(title, subtitle, drifters)
     outlines = [
         layers.lines(f"Extent of the {OPTION_OF_ROLE[role]}", [_outline(each.box)], FAINT, width=1, dashed=True)
         for role, each in forcing.fields.items()
@@ -39,9 +41,7 @@ def overview(title: str, tracks: Tracks | None, forcing: Forcing, forecasts: Rec
     seconds = to_seconds(timeline.origin) + HOUR * timeline.hours if timeline and timeline.origin else np.zeros(1)
     lon, lat = drifters[0].places if drifters else _spread_over(fields[0].box)
     flow = flow_layers(forcing, lon, lat, lambda *_: seconds)
-    return Scene(
-        title, layers=[*outlines, *flow, *drifters], timeline=timeline, bounds=None if drifters else fields[0].box
-    )
+    return Scene(title, subtitle, [*outlines, *flow, *drifters], timeline, bounds=None if drifters else fields[0].box)
 
 
 def _timeline(fields: list[Field], wanted: np.datetime64 | None) -> Timeline | None:
@@ -79,8 +79,11 @@ def _drifters(fixes: Tracks) -> list[Layer]:
         titles=names,
         facts={"Time": fixes.time[last]},
     )
-    # A raw track may have wild fixes, which must not set the view.
-    return [ends, track_lines("Track", fixes, BLUE, _MOST_FIXES, opacity=0.7).unframed()]
+    end = fixes.offsets[1:][fixes.track_of_row] - 1
+    age = to_seconds(fixes.time[end]) - to_seconds(fixes.time)
+    framed = (age <= _FRAMED) & (distance(fixes.lon, fixes.lat, fixes.lon[end], fixes.lat[end]) <= _FASTEST * age)
+    lines = track_lines("Track", fixes, BLUE, _MOST_FIXES, opacity=0.7)
+    return [Layer(lines.content, (fixes.lon[framed], fixes.lat[framed])), ends]
 
 
 def _forecasts(rows: Records) -> list[Layer]:

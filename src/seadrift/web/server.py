@@ -39,7 +39,7 @@ class Server:
 
 
 def serve(
-    tracks: TrackSource | None = None,
+    tracks: "TrackSource | None" = None,
     forcing: Forcing | None = None,
     *,
     watch: PathLike | None = None,
@@ -79,7 +79,7 @@ def serve(
 
 @contextmanager
 def serving(
-    tracks: TrackSource | None = None,
+    tracks: "TrackSource | None" = None,
     forcing: Forcing | None = None,
     *,
     watch: PathLike | None = None,
@@ -120,12 +120,14 @@ def _listener(host: str, port: int) -> socket.socket:
     if not 0 <= port <= 65535:
         raise SeadriftError(f"There is no port {port}; give from 1 to 65535, or 0 for any that is free.")
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise SeadriftError(f"Port {port} is in use; stop what uses it, or choose another with --port.") from None
         cause = str(error.strerror).partition(" (")[0].lower()
         raise SeadriftError(f"Cannot listen on {host!r}, port {port} ({cause}); check --host and --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms for its last packet
+    return listener
 
 
 def _reachable(host: str) -> str:

@@ -40,13 +40,13 @@ class Site:
         self._cycle: float | None = None
 
     def open(
-        self, tracks: TrackSource | None, forcing: Forcing | None, watch: PathLike | None, options: TableOptions
+        self, tracks: "TrackSource | None", forcing: Forcing | None, watch: PathLike | None, options: TableOptions
     ) -> None:
         """With nothing given, on the demo sea."""
         if tracks is not None:
             read = read_tracks(tracks, **options)
-            dataset = of_tracks("tracks", _name(read.sources, "Tracks"), "given", read, self.wording)
-            self.datasets.put(replace(dataset, rows=(tracks, options)))
+            name = _name(read.sources, "Tracks")
+            self.datasets.put(of_tracks("tracks", name, "given", read, self.wording, (tracks, options)))
         if forcing and forcing.fields:
             self.datasets.put(of_forcing("forcing", _name(forcing.sources, "Forcing"), "given", forcing, self.wording))
         if watch is not None:
@@ -67,10 +67,10 @@ class Site:
 
     def overview(self, tracks: str | None, forcing: Sequence[str]) -> str:
         ids = [tracks, *forcing] if tracks else forcing
-        title = ", ".join(self.datasets.get(id).name for id in ids)
+        names = [self.datasets.get(id).name for id in ids]
         fixes = self.datasets.tracks(tracks) if tracks else None
         forecasts = watch_status(self.watch).forecasts if self.watch and tracks == "watch" else []
-        scene = overview(title, fixes, self.datasets.forcing(forcing), forecasts)
+        scene = overview(names, fixes, self.datasets.forcing(forcing), forecasts)
         return self.stamped(scene, self.is_synthetic(ids)).to_json()
 
     def stamped(self, scene: Scene, synthetic: bool) -> Scene:

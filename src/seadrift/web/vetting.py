@@ -2,6 +2,8 @@
 
 import math
 import re
+import shutil
+import tempfile
 import unicodedata
 import zipfile
 from collections.abc import Mapping
@@ -17,20 +19,22 @@ import pyarrow.parquet as pq
 from seadrift.errors import SeadriftError
 from seadrift.io.files import damaged, sniff
 from seadrift.io.formats.inputs import each_input
+from seadrift.io.storage.finding import format_of, is_forcing
 from seadrift.registry import SUFFIX
 from seadrift.web.limits import Limits, within
 
 _LONGEST_NAME = 60  # characters, which take up to 4 of a file name's 255 bytes each
 _PROJECTION = re.compile(r"proj|crs|wkt|epsg|spatial_ref", re.IGNORECASE)
 _NAMES_A_FILE = re.compile(
-    r"init\s*=(?!(epsg|esri):\d+(\s|$))|grids?\w*\s*=(?!@?null(\s|$))|model\s*=|file\s*[=\"\[]|\\u", re.IGNORECASE
+    r"init\s*=(?!(epsg|esri|ignf|nad27|nad83):\w+(\s|$))"  # those lists come with PROJ
+    r"|grids?\w*\s*=(?!@?null(\s|$))|model\s*=|file\s*[=\"\[]|\\u",
+    re.IGNORECASE,
 )
 
 
 def safe_name(given: str) -> str:
     """Much as it was, since a file without ids names its track; but with no folder, pattern or control character."""
-    name = re.sub(r"[^\w.,()+ -]", "_", unicodedata.normalize("NFC", PureWindowsPath(given).name))
-    if not (name := name[-_LONGEST_NAME:].strip(". -")):
+    if not (name := _plain_name(given)):
         raise SeadriftError("The upload has no name; add one to the address, like ?name=buoys.csv.")
     if name.lower().endswith(SUFFIX):
         raise SeadriftError(f"{name} is a model, which cannot be uploaded; start the server with --model FILE.")
@@ -62,10 +66,29 @@ def vet(path: Path, limits: Limits) -> None:
         check_size(sum(sizes.values()))
 
 
+def unpack_forcing(path: Path) -> None:
+    """Put a folder of its grids in place of an archive of forcing, which unlike tracks is read only unpacked."""
+    if format_of(path):
+        return
+    with tempfile.TemporaryDirectory(dir=path.parent) as draft:
+        (folder := Path(draft, "grids")).mkdir()
+        for number, file in enumerate(each_input([path])):
+            if format_of(file.path):  # the number keeps names apart, and keeps the folder from passing for Zarr
+                shutil.copyfile(file.path, folder / f"{number:05}-{_plain_name(file.path.name)}")
+        if any(folder.iterdir()) and is_forcing(folder):
+            path.unlink()
+            folder.rename(path)
+
+
 def vet_projection(text: str, owner: str) -> None:
     """PROJ opens the files and addresses that a projection names."""
     if _NAMES_A_FILE.search(text):
         raise SeadriftError(f"{owner} has a projection that names a file; give one like EPSG:32633 in its place.")
+
+
+def _plain_name(given: str) -> str:
+    name = re.sub(r"[^\w.,()+ -]", "_", unicodedata.normalize("NFC", PureWindowsPath(given).name))
+    return name[-_LONGEST_NAME:].strip(". -")
 
 
 def _vet_netcdf(path: Path, name: str) -> int:

@@ -8,9 +8,9 @@ from seadrift.api.currents import forecast_currents, series_in
 from seadrift.fields import Forcing
 from seadrift.registry import DEFAULT_MODEL
 from seadrift.times import HOUR, to_seconds
-from seadrift.web.forms import Word
+from seadrift.web.forms import Count, Word
 from seadrift.web.limits import within
-from seadrift.web.orders.order import Made, Order, Seed
+from seadrift.web.orders.order import Made, Order
 from seadrift.web.site import Site
 
 _BYTES_A_VALUE = 40
@@ -20,9 +20,9 @@ class CurrentsOrder(Order):
     model: Word = DEFAULT_MODEL
     at: Word | None = None
     hours: float = 24
-    members: int = 0
+    members: Count = 0
     past_hours: float = 0
-    seed: Seed = 0
+    seed: Count = 0
 
     def make(self, site: Site, forcing: Forcing) -> Made:
         field = series_in(forcing)[0]

@@ -1,8 +1,10 @@
 """`Order`: a request for a job."""
 
+import shutil
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,7 +17,6 @@ from seadrift.web.jobs import Answer
 from seadrift.web.site import Site
 
 Writers = dict[str, Callable[[Path], object]]
-Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 BYTES_A_FIX = 100
 
@@ -58,4 +59,12 @@ class Order(Form):
 
 
 def writers(stem: str, formats: Iterable[str], write: Callable[[Path], object]) -> Writers:
-    return {stem + suffix: write for suffix in formats}
+    files: Writers = {stem + suffix: write for suffix in formats}
+    if files.pop(f"{stem}.zarr", None):
+        files[f"{stem}.zarr.zip"] = partial(_zipped, write)
+    return files
+
+
+def _zipped(write: Callable[[Path], object], path: Path) -> None:
+    write(store := path.with_suffix(""))
+    shutil.make_archive(str(store), "zip", store)

@@ -15,9 +15,9 @@ from seadrift.planning.places import read_place
 from seadrift.planning.ranking import Members
 from seadrift.times import HOUR
 from seadrift.web.fleet import records
-from seadrift.web.forms import Word
+from seadrift.web.forms import Count, Word
 from seadrift.web.limits import within
-from seadrift.web.orders.order import Made, Order, Seed
+from seadrift.web.orders.order import Made, Order
 from seadrift.web.site import Site
 
 _MOST_LISTED = 100
@@ -45,15 +45,15 @@ class PlanOrder(Order):
     hours: float | None = None
     by: Word | None = None
     within_km: float | None = None
-    choose: int | None = None
+    choose: Count | None = None
     reach_km: float | None = None
-    candidates: int = 500
-    members: int = 100
+    candidates: Count = 500
+    members: Count = 100
     object: Word | None = None
     windage: float | None = None
     diffusivity: float | None = None
     extend: Word | None = None
-    seed: Seed = 0
+    seed: Count = 0
 
     def make(self, site: Site, forcing: Forcing) -> Made:
         checks.numbers(self.hours, self.candidates, self.members, self.choose, self.reach_km)

@@ -7,9 +7,9 @@ from seadrift.results.density import Density
 from seadrift.results.landings import Landings
 from seadrift.times import HOUR
 from seadrift.web.fleet import records
-from seadrift.web.forms import Word
+from seadrift.web.forms import Count, Word
 from seadrift.web.limits import within
-from seadrift.web.orders.order import Made, Order, Seed, writers
+from seadrift.web.orders.order import Made, Order, writers
 from seadrift.web.site import Site
 
 _BYTES_A_ROW, _BYTES_A_PARTICLE = 17, 200
@@ -18,7 +18,7 @@ _BYTES_A_ROW, _BYTES_A_PARTICLE = 17, 200
 class SimulateOrder(Order):
     lon: float
     lat: float
-    particles: int = CLOUD_PARTICLES
+    particles: Count = CLOUD_PARTICLES
     radius_km: float = 0.0
     over: Word | None = None
     at: Word | None = None
@@ -31,7 +31,7 @@ class SimulateOrder(Order):
     coast: Word = "beach"
     beaching: float | None = None
     extend: Word | None = None
-    seed: Seed = 0
+    seed: Count = 0
 
     def check(self, site: Site) -> None:
         within(self.particles, site.limits.particles, "particles", "release fewer")
