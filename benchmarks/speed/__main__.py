@@ -13,10 +13,10 @@ import time
 
 import seadrift
 
-from . import engine, first_run, handling, scaling
+from . import engine, first_run, handling, scaling, web
 from .report import Report
 
-PARTS = scaling, first_run, handling, engine
+PARTS = scaling, web, first_run, handling, engine
 
 
 def main():

@@ -3,6 +3,7 @@
 A name in braces is an input: `{size}`, or a function in `inputs`, which is given the size if it takes one.
 """
 
+import math
 from dataclasses import dataclass
 
 
@@ -14,6 +15,8 @@ class Feature:
     usual: int
     python: str
     command: str
+    most_seconds: float = math.inf
+    """The floor for the command at the largest size."""
 
     @property
     def sizes(self):
@@ -29,6 +32,8 @@ class Feature:
 
 SEA, GRIDS = "sd.read_forcing({currents}, wind={wind})", "--currents {currents} --wind {wind}"
 DRIFTERS, FIXES = ("drifters", 1, 100), ("fixes", 1000, 100_000)
+SPILL = {"lon": -9.5, "lat": 39.45, "at": "2024-06-02"}
+PLAN = {"target": [-10.4, 38.3, 15.0], "release": [-11.5, 38.0, -9.8, 40.0], "at": "2024-06-02", "members": 100}
 
 
 def forecast(name, suffix, sea="None", grids=""):
@@ -38,9 +43,20 @@ def forecast(name, suffix, sea="None", grids=""):
 
 def spill(name, usual, every, save, outputs):
     """Debris from one point off Portugal for 72 h, with the coast, wind and diffusion."""
-    python = f"sd.simulate({SEA}, sd.Release(-9.5, 39.45, {{size}}), at='2024-06-02', every='{every}').save({save})"
-    command = f"simulate {GRIDS} --from=-9.5,39.45 --particles {{size}} --at 2024-06-02 --every {every} {outputs}"
+    point, at = "{lon},{lat}".format(**SPILL), SPILL["at"]
+    python = f"sd.simulate({SEA}, sd.Release({point}, {{size}}), at='{at}', every='{every}').save({save})"
+    command = f"simulate {GRIDS} --from={point} --particles {{size}} --at {at} --every {every} {outputs}"
     return Feature(name, "particles", 100, usual, python, command)
+
+
+def plan():
+    """Where to release so as to pass through a circle within 72 h."""
+    target, release = (",".join(map(str, PLAN[name])) for name in ("target", "release"))
+    options = ", ".join(f"{name}={value!r}" for name, value in PLAN.items())
+    python = f"sd.plan({SEA}, {options}, candidates={{size}}).save('out.csv', 'out.html')"
+    command = f"plan {GRIDS} --target={target} --from={release} --at {PLAN['at']} --members {PLAN['members']}"
+    command += " --candidates {size} -o out.csv -o out.html"
+    return Feature("plan", "candidates", 20, 200, python, command, most_seconds=15)
 
 
 def on_fixes(name, python, command):
@@ -50,7 +66,7 @@ def on_fixes(name, python, command):
 FEATURES = (
     forecast("forecast", ".csv"),
     forecast("forecast with grids", ".csv", SEA, GRIDS),
-    *(forecast(f"forecast to {suffix}", suffix) for suffix in (".nc", ".geojson", ".kml", ".gpx", ".png")),
+    *(forecast(f"forecast to {suffix}", suffix) for suffix in (".nc", ".geojson", ".kml", ".gpx", ".png", ".html")),
     Feature(
         "simulate, currents alone",
         *("particles", 100, 100_000),
@@ -60,7 +76,7 @@ FEATURES = (
     spill("simulate with coast, wind and diffusion", 100_000, "6h", "'out.nc'", "-o out.nc"),
     *(
         spill(f"simulate to {suffix}", 10_000, "1h", f"'out{suffix}'", f"-o out{suffix}")
-        for suffix in (".csv", ".geojson", ".png", ".gif")
+        for suffix in (".csv", ".geojson", ".png", ".gif", ".html")
     ),
     spill(
         "simulate to a density and landings",
@@ -68,14 +84,17 @@ FEATURES = (
         "density='density.nc', landings='landings.csv'",
         "--density density.nc --landings landings.csv",
     ),
+    plan(),
     Feature(
         "currents",
         *("cells", 100, 1000),
         "sd.forecast_currents({radar}).save('out.nc')",
         "currents {radar} -o out.nc",
     ),
-    on_fixes("screen", "sd.screen({fixes}).save('out.csv')", "screen {fixes} -o out.csv"),
-    on_fixes("screen to .png", "sd.screen({fixes}).save('out.png')", "screen {fixes} -o out.png"),
+    *(
+        on_fixes(name, f"sd.screen({{fixes}}).save('{output}')", f"screen {{fixes}} -o {output}")
+        for name, output in (("screen", "out.csv"), ("screen to .png", "out.png"), ("screen to .html", "out.html"))
+    ),
     Feature("train", "drifters", 6, 20, "sd.train({fleet}).save('out.seadrift')", "train {fleet} -o out.seadrift"),
     Feature(
         "train de, with grids",

@@ -21,6 +21,7 @@ INPUTS = {
     "ocean_points": lambda size: fields.ocean_seeds(size) / "seeds.csv",
 }
 _SLACK = 1.3
+_TICK = 1e-4  # stands in for a time too short for the server's CPU clock
 _NOISE = Cost(wall=0.05, cpu=0.05, megabytes=20)
 
 METHOD = """\
@@ -46,8 +47,10 @@ def time_feature(report, feature):
     for size, call in zip(sizes, calls, strict=True):
         with scratch() as folder:
             commands.append(whole_process(command_of(feature, size), folder))
-        label = (feature.name, feature.amount(size)) if size == sizes[0] else ("", f"{size:,}")
-        report.row(*label, *cells(call), *cells(commands[-1]))
+        (wall, *rest), job = cells(commands[-1]), f"{feature.name}, {feature.amount(size)}"
+        shortfall = f"{job}: {wall} s, over the limit of {feature.most_seconds:g}."
+        wall = report.marked(wall, commands[-1].wall < feature.most_seconds, shortfall)
+        report.row(feature.name * (size == sizes[0]), feature.amount(size), *cells(call), wall, *rest)
     if len(sizes) == 3:
         python = growth(report, f"{feature.name}, in Python", sizes, calls)
         report.row("", "*growth*", *python, *growth(report, f"{feature.name}, as a command", sizes, commands))
@@ -66,7 +69,7 @@ def growth(report, job, sizes, costs):
     """A cell for each measure."""
     found = []
     for measure, noise, values in zip(Cost._fields, _NOISE, zip(*costs, strict=True), strict=True):
-        ratio = figure(values[2] / values[1])
+        ratio = figure(values[2] / max(values[1], _TICK))
         # The wall time also depends on how many cores a size can use.
         in_step = measure == "wall" or not outgrows(sizes, values, noise)
         what = "CPU time" if measure == "cpu" else "memory"

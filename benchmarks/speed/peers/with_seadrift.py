@@ -9,7 +9,7 @@ from seadrift.times import to_seconds
 
 from .answers import codec, rows_of, thinned, whole_hours
 
-pack, unpack = codec("fixes.sdpack", sd.pack, lambda path: sd.unpack(path).to_pandas())
+pack, unpack = codec("fixes.sdpack", lambda table, path: sd.pack(table, path), lambda path: sd.unpack(path).to_pandas())
 
 
 def separation(source, clock):
