@@ -11,6 +11,7 @@ def test_the_demo_scores_draws_and_suggests_a_command_that_works(command, tmp_pa
     folder, lines = tmp_path / "my demo", done.stdout.splitlines()
     assert (folder / "report.txt").read_text(encoding="utf-8") == done.stdout
     assert sorted(path.stem for path in folder.glob("*.png")) == ["debris", "fleet", "forecast"]
+    assert all('"synthetic":' in (folder / f"{name}.html").read_text("utf-8") for name in ("fleet", "debris"))
     for name in ("auto, with forcing", "auto, from the track alone", "physics", "persistence"):
         *errors, _ = next(line for line in lines if line.startswith(name)).removeprefix(name).split()
         assert 1 < float(errors[0]) < float(errors[1]) < float(errors[2]) < 100

@@ -16,6 +16,7 @@ from seadrift.geo import distance
 from seadrift.io.output import PathLike, check_outputs, staged
 from seadrift.io.tables import write_table
 from seadrift.plot import forecast as forecast_map
+from seadrift.plot.interactive.forecast import forecast_scene
 from seadrift.progress import progress
 from seadrift.results.forecast import Forecast
 from seadrift.synthetic import synthetic_sea
@@ -27,7 +28,10 @@ _LEADS = (24, 48, 72)
 _COASTAL = 50e3  # metres
 _DEBRIS = Release(-9.5, 39.45, particles=3000)
 _HEADING = "seadrift demo: a synthetic sea off Portugal"
+_SYNTHETIC = "synthetic", "the sea and its drifters are made up"
 _FILES = {
+    "fleet.html": "some drifters' forecasts, as a map to open in a browser",
+    "debris.html": "likewise, the debris drifting ashore",
     "forecast.png": "a drifter near the coast, with its true track",
     "fleet.png": "that drifter and its neighbours",
     "debris.png": "debris released off Peniche",
@@ -98,13 +102,17 @@ def demo(folder: PathLike = "seadrift-demo") -> Demo:
         result = Demo(Path(folder), _scores(forecasts, truth))
         advance(1)
 
-        simulate(sea.model, _DEBRIS, at=issued, hours=_LEADS[-1], diffusivity=20.0).save(draft["debris.png"])
+        debris = simulate(sea.model, _DEBRIS, at=issued, hours=_LEADS[-1], diffusivity=20.0)
+        debris.save(draft["debris.png"])
+        debris.scene().stamped(*_SYNTHETIC).write(draft["debris.html"])
         advance(1)
 
         best = forecasts["auto, with forcing"]
         shown = _worth_mapping(best)
         for name, ids in (("forecast.png", shown[:1]), ("fleet.png", shown[:_ON_THE_MAP])):
             forecast_map.write(best.select(ids), draft[name], truth, "Synthetic truth")
+        fleet = forecast_scene(best.select(shown[:_ON_THE_MAP]), sea.model, truth, "Synthetic truth")
+        fleet.stamped(*_SYNTHETIC).write(draft["fleet.html"])
         best.save(draft["forecast.csv"])
         write_table(tracks.to_pandas(), draft["tracks.csv"])
         for role, name in (("current", "currents.nc"), ("wind", "wind.nc")):

@@ -1,8 +1,10 @@
 """The scene of a forecast of currents: arrows over the speed, from the last observations on."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pykdtree.kdtree import KDTree
 
 from seadrift.analysis.clouds import unit_vectors
@@ -14,12 +16,12 @@ from seadrift.geo import EQUATOR_RADIUS, SHORTEST_DEGREE, Box
 from seadrift.plot.current_forecast import HINDCAST_NOTE, headings
 from seadrift.plot.interactive import layers
 from seadrift.plot.interactive.flow import coarsest_stride
-from seadrift.plot.interactive.layers import Layer, Numbers, Scale, State
-from seadrift.plot.interactive.scene import Scene, Timeline, evenly
+from seadrift.plot.interactive.layers import Numbers, Scale, State
+from seadrift.plot.interactive.scene import Scene, Table, Timeline, evenly
 from seadrift.plot.page import INK, RED
 from seadrift.times import clock
 
-_SPEEDS = ("#fffbe0", "#fee9a4", "#fec85c", "#f7922e", "#d95f16")
+_SPEEDS = ("#fdfbe3", "#dcefc6", "#a5d8bd", "#6bbcc4", "#4f93c4")
 _MOST_VALUES = 1_500_000
 
 
@@ -28,21 +30,21 @@ def currents_scene(forecast: CurrentPrediction) -> Scene:
     times = np.union1d(evenly(len(mean)), issue)
     box, cells, stride = _even_grid(site, _MOST_VALUES // len(times))
 
-    def on_cells(values: np.ndarray, chosen: Ints) -> np.ndarray:
+    def on_cells(values: NDArray[Any], chosen: Ints) -> NDArray[Any]:
         return values.reshape(len(mean), -1)[times[:, None], chosen.ravel()].T
 
     velocity = np.where(cells.reshape(-1, 1) < 0, np.nan, on_cells(mean.values, cells))
     water = np.isfinite(velocity).any(axis=1).reshape(cells.shape)
     speed, points, (row, column) = np.abs(velocity), cells[water], np.nonzero(water)
     origin = on_cells(forecast.origin, points)
-    facts: dict[str, Numbers | np.ndarray] = {"Origin": np.array(ORIGINS, object)[origin]}
+    facts: dict[str, Numbers | NDArray[Any]] = {"Origin": np.array(ORIGINS, object)[origin]}
     if (spread := forecast.spread) is not None:
         facts["Expected error"] = Numbers(on_cells(spread, points), "m/s", 2)
     lon, lat = site.lon.flat[points], site.lat.flat[points]
     spacing = _cell_metres(box, cells.shape) * coarsest_stride(column, row)
     marked = origin == ORIGINS.index("filled"), State("A gap that the model filled", RED)
     arrows = layers.arrows("Current", lon, lat, velocity[water.ravel()], spacing, INK, marked=marked, facts=facts)
-    fastest = math.ceil(20 * max(float(np.nanpercentile(speed, 99.5)), 0.01)) / 20
+    fastest = math.ceil(20 * max(float(np.nanpercentile(speed, 99.95)), 0.01)) / 20
     grids = [(box, each.reshape(cells.shape)) for each in speed.T]
     notes = list(forecast.notes)
     if forecast.past.silence:
@@ -51,12 +53,26 @@ def currents_scene(forecast: CurrentPrediction) -> Scene:
         notes.append(f"The map shows 1 point in {stride} each way; a .nc file has them all.")
     return Scene(
         *headings(forecast),
-        [layers.raster("Speed", grids, Scale(_SPEEDS, 0, fastest, "m/s")), Layer(arrows.content, (lon, lat))],
+        [layers.raster("Speed", grids, Scale(_SPEEDS, 0, fastest, "m/s")), arrows.framing(lon, lat)],
         Timeline(lead_hours(forecast)[times], forecast.issued, int(np.searchsorted(times, issue))),
         stamps={"hindcast": HINDCAST_NOTE} if forecast.hindcast else {},
         notes=notes,
+        tables=[_table(forecast)],
         provenance=forecast.provenance,
     )
+
+
+def _table(forecast: CurrentPrediction) -> Table:
+    leads, spread = lead_hours(forecast), forecast.spread
+    times = forecast.shown - 1 + evenly(len(forecast.outlook.mean) + 1, 5)[1:]
+    columns = {"speed": np.abs(forecast.mean.values[times])} | ({} if spread is None else {"error": spread[times]})
+    means = np.nanmean(list(columns.values()), axis=(2, 3)).T
+    rows = [(f"{leads[k]:g} h", *(f"{mean:.2f}" for mean in row)) for k, row in zip(times, means, strict=True)]
+    nowhere, caption = (
+        np.full(len(rows), np.nan),
+        "In m/s" + "; the error is that expected in u and in v" * (len(columns) - 1),
+    )
+    return Table("Means over the grid", ("ahead", *columns), rows, (nowhere, nowhere), caption, figures=(1, 2))
 
 
 def _even_grid(site: Site, most: int) -> tuple[Box, Ints, int]:

@@ -29,12 +29,13 @@ def flow_layers(
 
     `seconds_at` gives the time of each frame at some places, on (place, time) or (time,).
     """
-    if not forcing.fields or not np.isfinite(lon + lat).any():
+    if not forcing.fields or not (known := np.isfinite(lon + lat)).any():
         return []
-    lattice, found = _lattice(lon, lat), list[Layer]()
+    lattice, even = _lattice(lon[known], lat[known])
+    found: list[Layer] = []
     for role, field in forcing.fields.items():
-        wanted = field.spans(*lattice[:2]) & (lattice[2] > (2 * lattice[3] if found else 0))
-        east, north, spacing = (values[wanted] for values in lattice[:3])
+        wanted = field.spans(*lattice[:2]) & (lattice[2] > (0.99 * even if found else 0))
+        east, north, spacing = (values[wanted] for values in lattice)
         if not len(east):
             continue
         points = east[:, None], north[:, None], seconds_at(east, north)
@@ -55,9 +56,9 @@ def coarsest_stride(column: Ints, row: Ints) -> Ints:
     return both & -both
 
 
-def _lattice(lon: Floats, lat: Floats) -> tuple[Floats, Floats, Floats, float]:
-    """Even over twice the view, and finer beside the places. Returns positions, spacings, and half the even one."""
-    lon, lat = (degrees.ravel()[:: degrees.size // 5000 + 1] for degrees in _known(lon, lat))
+def _lattice(lon: Floats, lat: Floats) -> tuple[tuple[Floats, Floats, Floats], float]:
+    """Even over twice the view, and finer beside the places. Returns positions, spacings, and the even one."""
+    lon, lat = (degrees[:: degrees.size // 5000 + 1] for degrees in (lon, lat))
     view = View.around(lon, lat, 1.0)
     places = view.project(lon + 360.0 * np.round((view.lon - lon) / 360.0), lat)
     even = step = 2 * max(view.corner.real, view.corner.imag) / _EACH_WAY
@@ -71,8 +72,4 @@ def _lattice(lon: Floats, lat: Floats) -> tuple[Floats, Floats, Floats, float]:
     east, north = view.locate(nodes * step)
     real = (np.abs(north) < 90.0) & (np.abs(east - view.lon) < 180.0 if view.flat else True)
     spacing = step * coarsest_stride(nodes.real.astype(int), nodes.imag.astype(int))
-    return east[real], north[real], spacing[real], 0.49 * even
-
-
-def _known(lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
-    return lon[known := np.isfinite(lon + lat)], lat[known]
+    return (east[real], north[real], spacing[real]), even

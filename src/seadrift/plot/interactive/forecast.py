@@ -20,9 +20,10 @@ from seadrift.plot.page import AMBER, BLUE, FAINT, GREEN, ORANGE, RED
 from seadrift.prediction import Prediction
 from seadrift.times import HOUR, to_seconds
 from seadrift.tracks import Tracks
+from seadrift.wording import printable
 
 _MOST_POSITIONS, _MOST_DRIFTERS, _MOST_FIXES, _MOST_SET_ASIDE = 250_000, 50_000, 200_000, 20_000
-_LEAST_PAST_HOURS = 48
+_LEAST_PAST_HOURS, _FEW = 48, 12
 
 
 def forecast_scene(
@@ -37,18 +38,18 @@ def forecast_scene(
     hours, together = forecast.lead_hours[leads], (forecast.issued == forecast.issued[0]).all()
     reach = 1e3 * forecast.radius90_km[:, -1:] * np.sqrt(forecast.elongation[:, -1:]) * 1j ** np.arange(4)
     rim = move(forecast.lon[:, -1:], forecast.lat[:, -1:], reach)
-    places = (np.c_[along[:, leads], edge] for along, edge in zip((forecast.lon, forecast.lat), rim, strict=True))
 
     def seconds_at(lon: Floats, lat: Floats) -> Floats:
         _, nearest = KDTree(unit_vectors(forecast.lon[:, 0], forecast.lat[:, 0])).query(unit_vectors(lon, lat))
         return to_seconds(forecast.issued[nearest])[:, None] + HOUR * hours
 
-    flow = flow_layers(forcing, next(places), next(places), seconds_at)
     outer, inner = _regions(forecast, leads)
-    shown = [*flow, Layer(outer.content, (rim[0].ravel(), rim[1].ravel())), inner, *_past(forecast)]
+    shown = [outer.framing(*rim), inner, *_past(forecast)]
     if truth:
         true = _between(truth, forecast, 0, forecast.lead_hours[-1])
         shown.append(track_lines(truth_name, true, GREEN, _MOST_FIXES, dashed=True))
+    shown += _ahead(forecast, leads)
+    flow = flow_layers(forcing, *layers.places_of(shown), seconds_at)
     notes = [*text.extension_lines(forecast), *text.set_aside_lines(forecast), *text.skipped_lines(forecast)]
     if not together:
         arrows = ", and arrows show the time of the nearest drifter" * bool(flow)
@@ -56,7 +57,7 @@ def forecast_scene(
     return Scene(
         text.title(forecast),
         text.subtitle(forecast),
-        [*shown, *_ahead(forecast, leads)],
+        [*flow, *shown],
         Timeline(hours, forecast.issued[0] if together else None),
         stamps={"hindcast": text.HINDCAST_NOTE} if forecast.hindcast else {},
         notes=notes,
@@ -92,11 +93,12 @@ def _past(forecast: Prediction) -> list[Layer]:
     recent = past.where(age <= HOUR * max(forecast.lead_hours[-1], _LEAST_PAST_HOURS))
     found, weight = [track_lines("Past track", recent, BLUE, _MOST_FIXES)], fineness(len(past))
     if len(rows := np.flatnonzero(np.abs(bad.lat) <= 90)[-_MOST_SET_ASIDE:]):
-        told = {"titles": names_of(bad)[bad.track_of_row[rows]], "facts": {"Time": bad.time[rows]}}
-        marks = layers.points("Fix set aside", bad.lon[rows], bad.lat[rows], FAINT, symbol="cross", size=7, **told)  # type: ignore[arg-type]
-        found.append(marks.unframed() if len(past) <= 12 else marks.hidden())
+        place, names = (bad.lon[rows], bad.lat[rows]), names_of(bad)[bad.track_of_row[rows]]
+        facts = {"Time": bad.time[rows]}
+        marks = layers.points("Fix set aside", *place, FAINT, symbol="cross", size=7, titles=names, facts=facts)
+        found.append(marks.unframed() if len(past) <= _FEW else marks.hidden())
     names = names_of(past)[past.track_of_row[ends]]
-    labels, facts = [text.printable(name, 24) for name in names], {"Time": past.time[ends]}
+    labels, facts = [printable(name, 24) for name in names], {"Time": past.time[ends]}
     lon, lat = past.lon[ends], past.lat[ends]
     return [
         *found,
@@ -108,25 +110,40 @@ def _ahead(forecast: Prediction, leads: Ints) -> list[Layer]:
     lon, lat, weight = forecast.lon[:, leads], forecast.lat[:, leads], fineness(len(forecast.ids))
     names, times, kind = names_of(forecast.past), valid_times(forecast)[:, leads], "Hindcast"
     kind = kind if forecast.hindcast else "Forecast"
-    facts: layers.Facts = {
-        "Time": times,
-        "50% within": Numbers(forecast.radius50_km[:, leads], "km"),
-        "90% within": Numbers(forecast.radius90_km[:, leads], "km"),
-        "Status": forecast.status[:, leads],
-    }
+    facts = _facts(forecast, slice(None), leads)
     paths, states = zip(lon, lat, strict=True), [State("Expected position", RED)]
     return [
         layers.lines(kind, paths, RED, width=2.2 * weight, titles=names, times=times.ravel()),
+        *([_milestones(forecast)] if len(names) <= _FEW else []),
         layers.movers(
             states[0].name, lon, lat, np.zeros(lon.shape, int), states, size=12 * weight, titles=names, facts=facts
         ),
     ]
 
 
+def _milestones(forecast: Prediction) -> Layer:
+    marked = text.key_leads(forecast)
+    track, lead = np.repeat(np.arange(len(forecast.ids)), len(marked)), np.tile(marked, len(forecast.ids))
+    labels = [f"{hours:g} h" for hours in forecast.lead_hours[lead]] if len(forecast.ids) <= 2 else []
+    name = f"At {', '.join(f'{hours:g}' for hours in forecast.lead_hours[marked])} h"
+    place, names = (forecast.lon[track, lead], forecast.lat[track, lead]), names_of(forecast.past)[track]
+    facts = _facts(forecast, track, lead)
+    return layers.points(name, *place, RED, symbol="diamond", size=6, labels=labels, titles=names, facts=facts)
+
+
+def _facts(forecast: Prediction, track: Ints | slice, lead: Ints) -> layers.Facts:
+    return {
+        "Time": valid_times(forecast)[track, lead],
+        "50% within": Numbers(forecast.radius50_km[track, lead], "km"),
+        "90% within": Numbers(forecast.radius90_km[track, lead], "km"),
+        "Status": forecast.status[track, lead],
+    }
+
+
 def _table(forecast: Prediction) -> Table:
     last = forecast.ids, forecast.radius50_km[:, -1], forecast.radius90_km[:, -1], forecast.status[:, -1]
     rows = [
-        (text.printable(name, 60), f"{inner:.1f}", f"{outer:.1f}", status.split(";")[0])
+        (printable(name, 60), f"{inner:.1f}", f"{outer:.1f}", status.split(";")[0])
         for name, inner, outer, status in zip(*last, strict=True)
     ]
     title, places = f"At {forecast.lead_hours[-1]:g} h", (forecast.lon[:, -1], forecast.lat[:, -1])

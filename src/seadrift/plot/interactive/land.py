@@ -74,7 +74,7 @@ def _patch(box: Box, detail: float) -> Patch:
     if detail >= _WORLD_DETAIL / 2:
         return _world()
     detail = max(detail, _FINEST)
-    return _packed(box, detail, rings(_overlapping(box), detail, None, least_lake=20 * detail))
+    return _packed(box, detail, rings(_overlapping(box), detail, None, least_lake=60 * detail))
 
 
 @cache

@@ -63,6 +63,16 @@ class Layer:
         """The first view need not hold it."""
         return Layer(self.content)
 
+    def framing(self, lon: Floats, lat: Floats) -> "Layer":
+        """The first view holds these places."""
+        return Layer(self.content, (lon.ravel(), lat.ravel()))
+
+
+def places_of(layers: Iterable[Layer]) -> Line:
+    """All that the first view should hold."""
+    lon, lat = np.concatenate([np.empty((2, 0)), *(layer.places for layer in layers)], axis=1)
+    return lon[known := np.isfinite(lon + lat)], lat[known]
+
 
 def lines(
     name: str,

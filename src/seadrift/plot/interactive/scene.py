@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from seadrift.coast import CREDIT
 from seadrift.geo import Box
 from seadrift.io.output import PathLike, check_outputs, staged
 from seadrift.plot.interactive import assets, land
-from seadrift.plot.interactive.layers import Layer, Line
+from seadrift.plot.interactive.layers import Layer, Line, places_of
 from seadrift.times import to_seconds
 
 if TYPE_CHECKING:
@@ -75,6 +75,9 @@ class Scene:
         """One page that needs no network: the scene, its coast, the viewer and Leaflet."""
         return assets.page(self.title, self._json(land.patches_for(self._box, *self._places)))
 
+    def stamped(self, word: str, meaning: str) -> Self:
+        return replace(self, stamps={word: meaning, **self.stamps})
+
     def write(self, path: Path) -> None:
         path.write_bytes(self.html().encode())
 
@@ -86,8 +89,7 @@ class Scene:
 
     @cached_property
     def _places(self) -> Line:
-        lon, lat = np.concatenate([np.empty((2, 0)), *(layer.places for layer in self.layers)], axis=1)
-        return lon[known := np.isfinite(lon + lat)], lat[known]
+        return places_of(self.layers)
 
     @cached_property
     def _box(self) -> Box:

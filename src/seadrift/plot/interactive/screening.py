@@ -13,7 +13,7 @@ from seadrift.plot.interactive import layers
 from seadrift.plot.interactive.layers import Layer, Numbers, State, Symbol
 from seadrift.plot.interactive.scene import MOST_TIMES, Scene, Table, Timeline
 from seadrift.plot.interactive.tracks import fineness, names_of, stride_for, track_lines
-from seadrift.plot.page import BLUE, INK
+from seadrift.plot.page import BLUE, FAINT, INK
 from seadrift.plot.screening_map import COLOURS, NAMES, period
 from seadrift.screening import flags, summary
 from seadrift.times import HOUR, clock, from_seconds, to_seconds
@@ -30,6 +30,7 @@ _MARKS: dict[int, tuple[Symbol, float]] = {  # in the order of drawing
     flags.BAD_FIX: ("cross", 9),
 }
 _MOST_FIXES, _MOST_MARKS, _MOST_EVENTS, _MOST_POSITIONS = 400_000, 20_000, 5000, 200_000
+_EVENTS_AT_FIRST = 200  # more would hide the tracks
 _STEPS = np.array([1 / 60, 1 / 12, 1 / 6, 0.5, 1, 2, 3, 6, 12, 24])  # hours
 
 
@@ -71,7 +72,7 @@ def _round_times(seconds: Floats, most: int) -> Floats:
 
 
 def _flagged(tracks: Tracks, flag: Ints, reason: Ints, score: Floats) -> Iterator[Layer]:
-    """A wild fix does not widen the first view. Duplicates, which lie on other fixes, are hidden at first."""
+    """A wild fix does not widen the first view. Repeats, which lie on other fixes, are hidden at first."""
     names, track, weight = names_of(tracks), tracks.track_of_row, fineness(len(tracks))
     possible = tracks.located & (np.abs(tracks.lat) <= 90) & (np.abs(tracks.lon) <= 360)
     for code, (symbol, size) in _MARKS.items():
@@ -86,21 +87,22 @@ def _flagged(tracks: Tracks, flag: Ints, reason: Ints, score: Floats) -> Iterato
         }
         place = f"{NAMES[code]} ({count})", tracks.lon[rows], tracks.lat[rows], COLOURS[code]
         marks = layers.points(*place, symbol=symbol, size=size * weight, titles=names[track[rows]], facts=facts)
-        yield marks.hidden() if code == flags.DUPLICATE else marks.unframed()
+        yield marks.hidden() if code in (flags.DUPLICATE, flags.STUCK) else marks.unframed()
 
 
 def _events(events: pd.DataFrame, weight: float) -> Iterator[Layer]:
     lost = events["event"] == "drogue_lost"
-    looks: list[tuple[str, pd.DataFrame, Symbol, float]] = [
-        ("Other event", events[~lost], "ring", 13),
-        ("Drogue lost", events[lost], "star", 17),
+    looks: list[tuple[str, pd.DataFrame, Symbol, float, str]] = [
+        ("Other event", events[~lost], "ring", 13, FAINT),
+        ("Drogue lost", events[lost], "star", 17, INK),
     ]
-    for name, rows, symbol, size in looks:
+    for name, rows, symbol, size, colour in looks:
         facts = {"What": rows["description"], "From": rows["start"], "To": rows["end"]}
         titles = [printable(each, 60) for each in rows["id"]]
         if titles:
-            place = f"{name} ({len(rows):,})", rows["lon"], rows["lat"], INK
-            yield layers.points(*place, symbol=symbol, size=size * weight, titles=titles, facts=facts)
+            place = f"{name} ({len(rows):,})", rows["lon"], rows["lat"], colour
+            marks = layers.points(*place, symbol=symbol, size=size * weight, titles=titles, facts=facts)
+            yield marks.hidden() if len(rows) > _EVENTS_AT_FIRST else marks
 
 
 def _latest(sound: Tracks, flag: Ints, seconds: Floats) -> Layer:

@@ -35,7 +35,7 @@ def simulation_scene(outcome: Outcome, frames: Frames, shore: Shore) -> Scene:
     particles = _particles(paths, np.array(frames.counts), tally.backward, tally.start)
     shown = [
         *_density(frames.densities, tally.total),
-        *flow_layers(scenario.forcing, *layers.places_of([particles]), lambda *_: paths.seconds, scenario.bridge),
+        *flow_layers(scenario.forcing, *particles.places, lambda *_: paths.seconds, scenario.bridge),
         _paths(paths),
         particles,
         *_stretches(shore, tally.backward),

@@ -33,9 +33,12 @@ class Land {
       const { plane, starts, boxes, span } = this.shapeOf(patch), frame = new Path2D(), shore = new Path2D();
       for (const lap of view.laps(span)) {
         rimOf(patch).forEach((place, k) => frame[k ? "lineTo" : "moveTo"](...framePixel(lap, place)));
-        boxes.forEach((box, ring) => meets(box, lap) && traceRun(shore, lap, plane, starts[ring], starts[ring + 1]));
+        boxes.forEach((box, ring) => {
+          const speck = (box[1] - box[0] + box[3] - box[2]) * view.scale < 1.5;
+          if (!speck && meets(box, lap)) traceRun(shore, lap, plane, starts[ring], starts[ring + 1]);
+        });
       }
-      const fine = clamp((patch.detail / 0.002) ** -0.15, 0.6, 1);
+      const fine = clamp(view.scale ** 0.15 / 2.2, 0.55, 1);
       pen.save();
       pen.clip(frame);
       pen.clearRect(0, 0, view.width, view.height);

@@ -75,7 +75,7 @@ function haloed(pen, text, x, y, colour = INK) {
 
 /** Writes each `[text, x, y]` beside its place, unless earlier ones leave no room. Too many are no help at all. */
 function drawLabels(pen, view, labels) {
-  const taken = [], shown = labels.filter(([text, x, y]) => text && view.holds(x, y, 0));
+  const { taken } = view, shown = labels.filter(([text, x, y]) => text && view.holds(x, y, 0));
   if (shown.length > (view.width * view.height) / 25000) return;
   Object.assign(pen, { font: `600 12px ${FONT}`, textBaseline: "middle", globalAlpha: 1 });
   pen.setLineDash([]);

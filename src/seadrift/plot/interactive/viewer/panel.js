@@ -28,8 +28,8 @@ function panelOf(scene, layers, projection, { toggled, visit }) {
   const credit = `${scene.credit}. ${projection.name}. Not for navigation. seadrift ${scene.version}, with Leaflet.`;
   const nodes = [
     entries.length && section("Legend", ...entries),
+    notes.length && section("Notes", element("div", "sd-notes", ...notes.map((note) => element("p", "sd-note", note)))),
     ...scene.tables.map((table) => tableOf(table, visit)),
-    notes.length && section("Notes", ...notes.map((note) => element("p", "sd-note", note))),
     element("footer", "", scene.provenance && made, element("p", "", credit)),
   ];
   return { nodes: nodes.filter(Boolean), update: (frame) => counters.forEach((counter) => counter(frame)) };

@@ -2,23 +2,35 @@
 
 class Points {
   constructor(data, projection) {
-    Object.assign(this, { data, sheet: data.lon.length > 50 ? "still" : "top", rank: 0, colourOf: colouring(data) });
+    Object.assign(this, { data, sheet: "still", alsoOn: "top", rank: 0, colourOf: colouring(data) });
     this.plane = projected(projection, data);
     this.span = extent(this.plane.x);
     this.sprites = new Map();
   }
 
-  draw(pen, view) {
-    const { symbol, size, labels } = this.data, { x, y } = this.plane, last = [NaN, NaN];
+  /** Labels and stars lie over what moves. */
+  draw(pen, view, time, sheet) {
+    const { symbol, labels } = this.data, { x, y } = this.plane;
     const at = (k) => [x[k] * view.scale - view.left, y[k] * view.scale - view.top];
-    for (let k = x.length - 1; k >= 0; k--) {
-      const [across, down] = at(k), colour = this.colourOf(k);
-      const covered = !this.data.scale && Math.abs(across - last[0]) + Math.abs(down - last[1]) < size / 4;
-      if (covered || !view.holds(across, down)) continue;
-      if (!this.sprites.has(colour)) this.sprites.set(colour, sprite(symbol, size, colour));
-      this.sprites.get(colour).stamp(pen, (last[0] = across), (last[1] = down));
+    if ((sheet === "top") === (symbol === "star")) this.drawMarks(pen, view, at);
+    if (sheet === "top") drawLabels(pen, view, labels.map((text, k) => [text, ...at(k)]));
+  }
+
+  /** A crowd of like marks shrinks to specks, which leave the tracks beneath them in sight. */
+  drawMarks(pen, view, at) {
+    const { symbol, size, scale, lon } = this.data, shown = [];
+    for (let k = lon.length - 1; k >= 0; k--) {
+      const [x, y] = at(k), last = shown.at(-1);
+      const covered = !scale && last && Math.abs(x - last.x) + Math.abs(y - last.y) < size / 4;
+      if (!covered && view.holds(x, y)) shown.push({ x, y, colour: this.colourOf(k) });
     }
-    drawLabels(pen, view, labels.map((text, k) => [text, ...at(k)]));
+    const crowded = !scale && shown.length > (view.width * view.height) / 700;
+    if (crowded) pen.fillStyle = this.data.colour;
+    for (const { x, y, colour } of shown) {
+      if (!this.sprites.has(colour)) this.sprites.set(colour, sprite(symbol, size, colour));
+      if (crowded) pen.fillRect(x - 0.8, y - 0.8, 1.6, 1.6);
+      else this.sprites.get(colour).stamp(pen, Math.round(x), Math.round(y));
+    }
   }
 
   find(view, across, down, reach) {

@@ -41,7 +41,7 @@ class Regions {
     paths.forEach((path) => all.addPath(path));
     pen.globalAlpha = dashed ? 0.25 : 0.32;
     pen.fill(all);
-    pen.globalAlpha = 0.9;
+    pen.globalAlpha = Math.max(0.9 / Math.sqrt(paths.length), 0.2);
     pen.stroke(all);
   }
 

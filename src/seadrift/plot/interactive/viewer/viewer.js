@@ -166,11 +166,12 @@ class Viewer {
 
   #paint(sheet, pen, view) {
     if (sheet === "land") return this.#land.draw(pen, view);
+    const shared = { growth: view.scale / this.#homeScale, taken: [] }; // how far it is zoomed in, and labels' places
     for (const layer of this.#layers) {
       if (layer.hidden || (layer.sheet !== sheet && layer.alsoOn !== sheet)) continue;
       for (const lap of lapsOf(layer, view)) {
         pen.save();
-        layer.draw(pen, Object.assign(lap, { growth: view.scale / this.#homeScale }), this.#timebar.time, sheet);
+        layer.draw(pen, Object.assign(lap, shared), this.#timebar.time, sheet);
         pen.restore();
       }
     }
