@@ -14,7 +14,7 @@ from seadrift.fields import Forcing
 from seadrift.forecasting.rounds import merged
 from seadrift.io.output import PathLike, check_outputs, provenance, staged, staged_part
 from seadrift.io.shards import read_shards
-from seadrift.io.tabular.table import TableOptions, counted
+from seadrift.io.tabular.table import TableOptions
 from seadrift.io.tracks import TrackSource
 from seadrift.io.writers import forecast_rows
 from seadrift.prediction import Prediction
@@ -22,6 +22,7 @@ from seadrift.registry import DEFAULT_MODEL, ModelSource
 from seadrift.results.forecast import Forecast
 from seadrift.results.parts import Parts
 from seadrift.times import DurationLike, TimeLike, iso
+from seadrift.wording import counted
 
 if TYPE_CHECKING:
     from seadrift.api.extended_tracks import Service

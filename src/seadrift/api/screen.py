@@ -92,7 +92,7 @@ def screen_in_parts(
             happened = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
             for each in other_drafts:
                 screening_rows.write(happened, each, f"Screening of {sum(named):,} drifters", record)
-    return Parts(folder, summary.tally(sum(tallies), sum(named)), shards.notes, happened)
+    return Parts(folder, summary.tally(np.sum(tallies, axis=0), sum(named)), shards.notes, happened)
 
 
 def _screener(model: ModelSource, causal: bool, forcing: Forcing | None, forecast: Prediction | None) -> Screener:

@@ -5,7 +5,7 @@ The rounds follow from the data alone, so one process and a cluster give a model
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from seadrift.forecasting.batch import Batch
 from seadrift.forecasting.issuing import LOOK_AHEAD, starts_of, usable_tracks
 from seadrift.prediction import Prediction
 from seadrift.screening.recent import MEMORY
-from seadrift.times import DAY, from_seconds, to_seconds
+from seadrift.times import DAY, HOUR, from_seconds, to_seconds
 from seadrift.tracks import Tracks
 
 ROWS_A_ROUND = 2_000_000
@@ -71,7 +71,7 @@ class Round:
     """Those on which the other drifters' rows are wanted."""
 
     def needs(self, census: Census) -> bool:
-        return np.isin(self.days, census.days).any() or not self.since.keys().isdisjoint(census.subjects.ids)
+        return bool(np.isin(self.days, census.days).any()) or not self.since.keys().isdisjoint(census.subjects.ids)
 
     def cut(self, tracks: Tracks) -> Tracks:
         """The rows that it needs, and only the tracks that have any."""
@@ -109,14 +109,15 @@ def unissued(leads: Floats, skipped: Mapping[str, str]) -> Prediction:
     ids, none, blank = np.empty(0, object), np.empty(0), np.empty((0, len(leads)))
     time = from_seconds(none)
     empty = Tracks(ids, np.zeros(1, int), time, none, none)
-    return Prediction(ids, time, leads, *[blank] * 6, blank.astype(object), empty, empty, skipped, "", False, {})  # type: ignore[call-arg,arg-type]
+    arrays = blank, blank, blank, blank, blank, blank, blank.astype(object)
+    return Prediction(ids, time, leads / HOUR, *arrays, empty, empty, skipped, "", False, {})
 
 
 def merged(parts: Sequence[Prediction], ids: Texts) -> Prediction:
     """The rounds as one, in the order of those ids."""
     made, place = [part for part in parts if len(part.ids)], {name: k for k, name in enumerate(ids)}
     order = np.argsort([place[name] for part in made for name in part.ids])
-    joined = {}
+    joined: dict[str, Any] = {}
     for name in (field.name for field in fields(Prediction) if field.name != "lead_hours"):
         values = [getattr(part, name) for part in made]
         if isinstance(values[0], np.ndarray | Tracks):

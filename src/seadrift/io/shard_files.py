@@ -34,7 +34,7 @@ class Entry(NamedTuple):
     file: Input
     outline: Rows | Exception
     """Its columns are empty, but for one id."""
-    count: int
+    rows: int
 
 
 @dataclass(frozen=True)
@@ -80,12 +80,12 @@ def rows_between(batch: Batch, first: str, last: str, start: int, names: Mapping
     """
     pieces = []
     for k, (entry, columns) in enumerate(zip(batch.entries, batch.columns, strict=True)):
-        if entry.count:
-            ids = np.full(entry.count, names[k], object) if k in names else columns["id"]
+        if entry.rows:
+            ids = np.full(entry.rows, names[k], object) if k in names else columns["id"]
             if (a := np.searchsorted(ids, first)) < (b := np.searchsorted(ids, last, "right")):
                 piece = {name: values[a:b].copy() for name, values in (columns | {"id": ids}).items()}
                 pieces.append(piece | {PLACE: piece[PLACE] + start})
-        start += entry.count
+        start += entry.rows
     return pieces
 
 

@@ -32,7 +32,7 @@ class Legs(NamedTuple):
         return self.tick // _SEASON
 
     def where(self, chosen: Bools | Ints) -> Self:
-        return type(self)(*(values[chosen] for values in self))
+        return self._make(values[chosen] for values in self)
 
 
 def against_neighbours(legs: Legs) -> Floats:
