@@ -95,10 +95,10 @@ def plan(
     waits, drifter = checks.waits(window, every), load_object(object)
     area, notes = target_area(read_place(target), within_km)
     release = as_release(area if release is None else release)
-    release, cut = outside(area, release) if aim == "chance" and not choose else (release, [])
+    release, cut = outside(area, release) if aim != "time" and not choose else (release, [])
     checks.size(np.size(release.lon) if release.shape is None else candidates, len(waits), choose)
     probe = replace(release, particles=math.ceil(_PROBES / np.size(release.lon)) + 1)
-    late = waits[-1] + (0.0 if (own := release.seconds()) is None else np.ptp(own))
+    late = waits[-1] + checks.spread_of_times(release, at)
 
     def checked(hours: float | None) -> Simulation:
         return simulate(forcing, probe, at=at, hours=hours, object=drifter, **motion)
@@ -106,10 +106,10 @@ def plan(
     if hours is None:
         hours = DEFAULT_HOURS if motion.get("extend") else _hours_left(checked(None), late)
     run = checked(hours + late / HOUR)
-    scenario = run._run.scenario
+    scenario = run.scenario
     points, left_out = candidates_of(release, candidates, scenario)
     checks.size(len(points.lon), len(waits), choose)
-    notes = [*scenario.notes, *notes, *cut, *left_out, *checks.target_on_the_grid(area, scenario)]
+    notes = [*scenario.notes, *notes, *cut, *left_out, *checks.reachable(area, scenario)]
     if choose and reach_km is None:
         reach_km = float(f"{math.sqrt(square_km(area)) / _REACHES_ACROSS:.1g}")
     sites = sites_in(area, reach_km, land_test(scenario)) if reach_km else None
@@ -131,7 +131,7 @@ def plan(
 
 def _hours_left(run: Simulation, late: float) -> float:
     """Up to 72, from the last release to the end of the forcing."""
-    scenario = run._run.scenario
+    scenario = run.scenario
     end = min(scenario_checks.period(field)[1] for field in scenario.forcing.fields.values())
     left = (end - scenario.start - late) / HOUR
     return float(min(left, DEFAULT_HOURS)) if left > 0 else DEFAULT_HOURS

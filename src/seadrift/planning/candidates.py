@@ -40,8 +40,8 @@ class Candidates:
     """Each one's own time, if a table gave it."""
     cell: tuple[float, float] | None = None
     """The width and height in degrees that each stands for, if they are a grid."""
-    shape: shapely.Geometry | None = None
-    """The area or line that they fill."""
+    middle: float = 0.0
+    """The longitude of that grid's middle."""
     named: bool = False
     """Whether the ids are the user's."""
 
@@ -92,14 +92,14 @@ def candidates_of(release: Release, count: int, scenario: Scenario) -> tuple[Can
 
     if release.shape is not None and release.shape.area:
         lon, lat, cell = _grid(release.shape, count, usable)
-        return Candidates(lon, lat, _numbered(len(lon)), cell=cell, shape=release.shape), []
+        return Candidates(lon, lat, _numbered(len(lon)), cell=cell, middle=np.mean(release.shape.bounds[::2])), []
     points = replace(release, particles=1 if release.shape is None else count)
     lon, lat = points.positions(on_land)
     ids = _numbered(len(lon)) if release.ids is None else np.ravel(release.ids).astype(str).astype(object)
     if not (kept := usable(lon, lat)).any():
         raise _nowhere()
     seconds = None if (own := points.seconds()) is None else own[kept]
-    found = Candidates(wrap_lon(lon[kept]), lat[kept], ids[kept], seconds, None, release.shape, release.ids is not None)
+    found = Candidates(wrap_lon(lon[kept]), lat[kept], ids[kept], seconds, named=release.ids is not None)
     if kept.all():
         return found, []
     names = ", ".join(printable(name, 30) for name in ids[~kept][:_MOST_NAMED]) + " …" * int(

@@ -1,6 +1,7 @@
 """The reasons for refusing a plan before it starts."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -12,8 +13,9 @@ from seadrift.engine.release import MOST_RADIUS_KM, Release
 from seadrift.engine.scenario import Scenario
 from seadrift.engine.scenario_checks import MOST_PARTICLE_STEPS
 from seadrift.errors import SeadriftError, unknown_name
+from seadrift.planning.candidates import land_test
 from seadrift.planning.ranking import AIMS
-from seadrift.times import HOUR, DurationLike, parse_duration
+from seadrift.times import HOUR, DurationLike, TimeLike, parse_duration
 
 MOST_CANDIDATES = 100_000
 MOST_MEMBERS = 10_000
@@ -61,6 +63,15 @@ def waits(window: DurationLike | None, every: DurationLike | None) -> Floats:
     return np.minimum(gap * np.arange(count), length)
 
 
+def spread_of_times(release: Release, at: TimeLike | None) -> float:
+    """Seconds from the first of the points' own times to the last."""
+    if (own := replace(release, particles=1).seconds()) is None:
+        return 0.0
+    if at is not None:
+        raise SeadriftError("The points have times of their own; leave out --at, or those times.")
+    return float(np.ptp(own))
+
+
 def size(candidates: int, times: int, choose: int | None) -> None:
     if candidates * times > (most := MOST_TRIALS_TO_CHOOSE_FROM if choose else MOST_TRIALS):
         raise SeadriftError(
@@ -84,10 +95,15 @@ def rows_to_show(count: int | None) -> None:
         raise SeadriftError(f"Cannot show {count} rows; ask for at least 1.")
 
 
-def target_on_the_grid(area: shapely.Geometry, scenario: Scenario) -> list[str]:
+def reachable(area: shapely.Geometry, scenario: Scenario) -> list[str]:
     """Refuses a target that no particle could reach, and has a note for one that is partly so."""
-    field = next(iter(scenario.forcing.fields.values()))
-    if (spanned := field.spans(*Release.polygon(area).positions())).all():
+    field, within = next(iter(scenario.forcing.fields.values())), Release.polygon(area).positions()
+    edge = shapely.get_coordinates(area.segmentize(area.length / 1000)).T
+    if (on_land := land_test(scenario)) and on_land(*np.hstack([within, edge])).all():
+        raise SeadriftError(
+            f"The target ({box_of(area)}) is inland; check that the longitude comes first, or raise --within."
+        )
+    if (spanned := field.spans(*within)).all():
         return []
     name = field.source or "the forcing"
     if not spanned.any() and not inside(area, *shapely.get_coordinates(polygon_of(field.box)).T).any():

@@ -14,9 +14,7 @@ from seadrift.engine.particles import Status
 from seadrift.planning.bins import Bins, binned, overlap, shorter_way
 from seadrift.planning.compiled import kernel
 
-HAIR = 1e-8
-"""Degrees (a millimetre) by which the outline is grown, so that a release on the edge is plainly inside."""
-
+_MOST_PIECES = 100_000  # into which long edges are cut, so that each lies in about one bin
 _WAITING, _DRIFTING, _BEACHED = Status.WAITING.value, Status.DRIFTING.value, Status.BEACHED.value
 
 
@@ -51,15 +49,15 @@ class Watch(NamedTuple):
 def outline_of(area: shapely.Geometry) -> Outline:
     west, south, east, north = area.bounds
     if east - west > 180.0:  # a step over the seam must meet what lies beyond, and a band has no edge there
-        area = shapely.union_all([translate(area, lap).buffer(HAIR / 2, join_style="mitre") for lap in (-360, 0, 360)])
+        area = shapely.union_all([translate(area, lap) for lap in (-360, 0, 360)])
     side = int(np.clip(4 * math.sqrt(shapely.get_num_coordinates(area)), 64, 1024))
-    longest = math.sqrt((east - west) * (north - south)) / side
-    grown = shapely.orient_polygons(area.buffer(HAIR, join_style="mitre")).segmentize(longest)
-    vertices, ring = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(grown)), return_index=True)
+    longest = max(math.sqrt((east - west) * (north - south)) / side, area.length / _MOST_PIECES)
+    area = shapely.orient_polygons(area).segmentize(longest)
+    vertices, ring = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(area)), return_index=True)
     edges = np.hstack([vertices[:-1], vertices[1:]])[np.diff(ring) == 0]
     lon, lat = (edges[:, :2] + edges[:, 2:]).T / 2
     bins, order = binned(lon, lat, side)
-    return Outline(edges[order], bins, longest / 2 + HAIR, (west + east) / 2)
+    return Outline(edges[order], bins, 0.51 * longest, (west + east) / 2)
 
 
 @kernel

@@ -10,6 +10,7 @@ import numpy as np
 from seadrift.arrays import Floats
 from seadrift.engine.particles import Paths
 from seadrift.engine.scenario import Scenario
+from seadrift.geo import wrap_lon
 from seadrift.planning.ranking import AIMS, Members, Ranking
 from seadrift.planning.scores import Scores
 from seadrift.planning.survey import Survey
@@ -64,6 +65,17 @@ class Findings:
         if not self.scenario.behaviour:
             del rows["missed_removed"]
         return rows
+
+    def gridded(self, values: Floats) -> tuple[Floats, Floats, Floats]:
+        """For candidates on a grid: its longitudes, its latitudes, and a value of each row on (latitude, longitude)."""
+        cell = self.survey.candidates.cell
+        assert cell
+        places = wrap_lon(self.rows["lon"], self.survey.candidates.middle), self.rows["lat"]
+        column, row = (np.round((at - at.min()) / size).astype(int) for at, size in zip(places, cell, strict=True))
+        cells = np.full((row.max() + 1, column.max() + 1), np.nan)
+        cells[row, column] = values
+        lon, lat = (places[k].min() + cell[k] * np.arange(cells.shape[1 - k]) for k in (0, 1))
+        return lon, lat, cells
 
     @cached_property
     def paths(self) -> list[Paths]:

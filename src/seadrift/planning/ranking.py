@@ -79,7 +79,8 @@ def rank(scorer: Scorer, aim: str, members: Members) -> Ranking:
 def choose_together(scorer: Scorer, aim: str, members: Members, count: int) -> Ranking:
     """Each member of the third set is a fleet, with one drifter at each point and a luck of its own for each."""
     survey, (first, chosen) = scorer.survey, scorer.score_and_choose(members.first, count)
-    third = scorer.score(chosen, members.first + members.third * np.arange(count), members.third)
+    stride = members.third * max(len(survey.course.scenario.forcing.ensemble), 1)  # a fleet shares its sea
+    third = scorer.score(chosen, members.first + stride * np.arange(count), members.third)
     covered, unseen = fleets_cover(third.pop("seen")), np.prod(1 - third.pop("visits") / members.third, axis=0)
     ranking = _ranking(survey, first, _order(survey, first, aim), aim, chosen, third)
     return replace(ranking, covered=covered, site_chances=1 - unseen)
@@ -93,11 +94,11 @@ def _ranking(survey: Survey, first: Scores, order: Ints, aim: str, leaders: Ints
 
 
 def _order(survey: Survey, scores: Scores, aim: str) -> Ints:
-    """Ties go to the likelier, the sooner to arrive, and then to those that end deepest inside or least far out."""
+    """Ties go to the likelier, then the longer inside, and then to those that end deepest in or least far out."""
     target, end = survey.course.target, scores["end"]
     edge = target.simplify(target.length / 500).boundary
     depth = shapely.distance(edge, shapely.points(end.real, end.imag)) * (2 * inside(target, end.real, end.imag) - 1)
-    return np.lexsort([-depth.round(6), scores["median_hours"].round(6), -scores["chance"], -scores[AIMS[aim]]])
+    return np.lexsort([-depth.round(6), -scores["hours_inside"], -scores["chance"], -scores[AIMS[aim]]])
 
 
 def _once_each(survey: Survey, trials: Ints) -> Ints:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from seadrift.arrays import Floats
+from seadrift.arrays import Bools, Floats
 from seadrift.engine.particles import Status
 from seadrift.planning.crossing import Watch
 from seadrift.times import HOUR
@@ -29,10 +29,10 @@ def scores_of(watch: Watch, released: Floats, members: int, seconds: float, cert
         "removed": status == Status.REMOVED,
     }
     return {
-        **_share("chance", reached.mean(axis=1), members, z),
+        **_mean("chance", reached, 1.0, z),
         **_arrivals((arrived - released.reshape(-1, members)) / HOUR),
         **_mean("hours_inside", stayed / HOUR, seconds / HOUR, z),
-        **_share("landed", (beached & inside).mean(axis=1), members, z),
+        **_mean("landed", beached & inside, 1.0, z),
         **{f"missed_{name}": (ended & ~reached).mean(axis=1) for name, ended in ends.items()},
         "beached": beached.mean(axis=1),
         "left_data": lost.mean(axis=1),
@@ -49,18 +49,14 @@ def rows_of(scores: Scores, rows: Any) -> Scores:
     return {name: values[rows] for name, values in scores.items()}
 
 
-def _share(name: str, share: Floats, members: int, z: float) -> Scores:
-    """With Wilson's interval, which stays honest at 0 and 1."""
-    pull = z * z / members
-    middle, half = share + pull / 2, np.sqrt(pull * (share * (1 - share) + pull / 4))
-    low, high = (np.clip((middle + side * half) / (1 + pull), 0, 1).round(12) for side in (-1, 1))
-    return {name: share, f"{name}_low": low, f"{name}_high": high}
+def _mean(name: str, values: Floats | Bools, most: float, z: float) -> Scores:
+    """Of values from 0 to `most`, with Wilson's interval, which keeps a width when all members agree.
 
-
-def _mean(name: str, values: Floats, most: float, z: float) -> Scores:
-    """Rounded, so that members that never leave tie exactly."""
-    mean, half = values.mean(axis=1), z * values.std(axis=1) / np.sqrt(max(values.shape[1] - 1, 1))
-    ends = {name: mean, f"{name}_low": mean - half, f"{name}_high": mean + half}
+    They are rounded, so that members that never leave the target tie exactly.
+    """
+    mean, pull = values.mean(axis=1), z * z / values.shape[1]
+    middle, half = mean + pull * most / 2, np.sqrt(pull * (values.var(axis=1) + pull * most**2 / 4))
+    ends = {name: mean, f"{name}_low": (middle - half) / (1 + pull), f"{name}_high": (middle + half) / (1 + pull)}
     return {name: each.clip(0, most).round(6) for name, each in ends.items()}
 
 

@@ -8,7 +8,8 @@ import shapely
 from numpy.typing import NDArray
 
 from seadrift.arrays import Floats
-from seadrift.engine.release_shapes import LandTest, scatter, within
+from seadrift.engine.release import Release
+from seadrift.engine.release_shapes import LandTest
 from seadrift.geo import wrap_lon
 from seadrift.planning.bins import Bins, binned, overlap, shorter_way
 from seadrift.planning.compiled import kernel
@@ -37,10 +38,8 @@ class Swept(NamedTuple):
 
 
 def sites_in(area: shapely.Geometry, reach_km: float, on_land: LandTest | None) -> Sites:
-    west, south, east, north = area.bounds
-    middle = (west + east) / 2
-    lon, lat = scatter(within(area), np.array([middle]), np.array([(south + north) / 2]), SITES, on_land)
-    bins, order = binned(lon := wrap_lon(lon, middle), lat, 64)
+    lon, lat = Release.polygon(area, SITES).positions(on_land)
+    bins, order = binned(lon := wrap_lon(lon, (area.bounds[0] + area.bounds[2]) / 2), lat, 64)
     return Sites(lon[order], lat[order], bins, reach_km / DEGREE_KM)
 
 

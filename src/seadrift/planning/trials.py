@@ -19,7 +19,8 @@ from seadrift.planning.scores import Scores, scores_of
 from seadrift.planning.sweeping import Sites, sweep, unswept
 
 BATCH_PARTICLES = 1 << 14
-_KINDS = 1 << 15  # draws of an object's windage, which is more than the three sets of members have between them
+_KINDS = 1 << 15  # draws of an object's windage, for members to take in turn
+_HAIR = 1e-8  # degrees
 
 
 class Batch(NamedTuple):
@@ -46,6 +47,8 @@ class Course:
     gains: Vectors
     """On (hemisphere, member, role), the north first."""
     target: shapely.Geometry
+    grown: shapely.Geometry
+    """By a hair, so that a release on the edge is plainly inside. The `outline` is of this."""
     outline: Outline
     sites: Sites | None
     certain: bool
@@ -64,7 +67,7 @@ class Course:
         """With sites, `visits` counts the members that saw each, and `seen` has the bits of each member."""
         scenario, count = self.scenario_of(batch, 1), len(batch.lon) * batch.members
         released = scenario.start + batch.delays.repeat(batch.members)
-        within = inside(self.target, batch.lon, batch.lat).repeat(batch.members)
+        within = inside(self.grown, batch.lon, batch.lat).repeat(batch.members)
         watch = Watch(
             wrap_lon(scenario.particles.lon, self.outline.middle),
             np.array(scenario.particles.lat),
@@ -99,5 +102,6 @@ def course_of(
     by_lot = 0 < beaching.chance < 1 or beaching.half_life < math.inf
     varied = (gains != gains[:, :1]).any() or scenario.forcing.ensemble or scenario.behaviour
     certain = not (scenario.noise.diffusivity or by_lot or varied)
-    bare = replace(scenario, particles=Particles([], []))
-    return Course(bare, seconds, gains, target, outline_of(target), sites, certain)
+    bare = replace(scenario, particles=Particles([], []), seeding=None)
+    grown = target.buffer(_HAIR, join_style="mitre")
+    return Course(bare, seconds, gains, target, grown, outline_of(grown), sites, certain)

@@ -75,10 +75,10 @@ def caveats(found: Findings) -> list[str]:
     rows, unknown, said = found.rows, found.unknown, []
     if unknown.any():
         top = unknown[: max(found.ranking.leaders, 1)].max()
-        leaders = f", and up to {percent(top)} of a listed point's," if top >= _WORTH_A_WORD else ""
+        leaders = f", and up to {percent(top)} of a leader's," if top >= _WORTH_A_WORD else ""
         said.append(
-            f"{percent(unknown.mean())} of all members{leaders} left the data. They score nothing from then on, "
-            "so those points may be better than they seem."
+            f"On average {percent(unknown.mean())} of a point's members{leaders} left the data. "
+            "They score nothing from then on, so those points may be better than they seem."
         )
     if found.by_arrival and (within := np.count_nonzero(rows["p90_hours"] == 0)):
         said.append(f"{within:,} of the points lie in the target and so reach it at once; --by time tells them apart.")

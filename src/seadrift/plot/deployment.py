@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 
@@ -18,13 +19,15 @@ from seadrift.planning.findings import Findings
 from seadrift.plot import run_map
 from seadrift.plot.chart import Chart, add_locator
 from seadrift.plot.deployment_column import fill_column
-from seadrift.plot.deployment_looks import DOUBT, DOUBTFUL, SHADES, TARGET, path_name
+from seadrift.plot.deployment_looks import DOUBT, DOUBTFUL, SHADES, TARGET, framed, path_name
 from seadrift.plot.page import BLUE, FAINT, INK, page
 
 _SHADES = LinearSegmentedColormap.from_list("score", SHADES)
 _CORNERS = np.array([[-0.5, 0.5, 0.5, -0.5], [-0.5, -0.5, 0.5, 0.5]])
 _UNDER_LAND, _OVER_LAND = 2, 4.5
 _MOST_NUMBERED = 30
+_ENOUGH = 0.05
+_GAPS = (0.25, 0.5, 1, 2, 3, 6, 12, 24, 48, 120, 240, 720, 2400, 24_000, 240_000)  # hours
 
 Legend = dict[str, Artist | None]
 
@@ -32,12 +35,10 @@ Legend = dict[str, Artist | None]
 def draw_deployment(found: Findings, path: Path) -> None:
     rows, scenario, target = found.rows, found.scenario, run_map.outline(found.survey.course.target)
     lines = [line for paths in found.paths for line in zip(paths.lon, paths.lat, strict=True)]
-    shown = [(rows["lon"], rows["lat"]), *target]
     with page(
         path, wording.title(found), wording.subtitle(found), found.provenance, run_map.moved_by(scenario)
     ) as sheet:
-        lon, lat = np.concatenate([np.array(points) for points in shown], axis=1)
-        chart = Chart(sheet.panels(1)[0], lon, lat, coastline=scenario.coastline)
+        chart = Chart(sheet.panels(1)[0], *framed(found), coastline=scenario.coastline)
         chart.add_graticule_and_scale()
         legend: Legend = {"Target": chart.lines(target, on_top=True, color=TARGET, linewidth=1.8)}
         if found.reach_km:
@@ -45,7 +46,7 @@ def draw_deployment(found: Findings, path: Path) -> None:
             legend["Candidates"] = chart.points(rows["lon"], rows["lat"], marker=".", ms=2, mew=0, color=FAINT)
         else:
             chart.areas(target, over_land=True, fc=TARGET, alpha=0.1, lw=0)
-            legend |= _draw_scores(chart, found)
+            legend |= _draw_scores(chart, found) | _draw_arrivals(chart, found)
         legend[path_name(found)] = chart.lines(lines, color=BLUE, linewidth=0.6, alpha=0.5)
         legend |= _draw_leaders(chart, found)
         sheet.legend(legend)
@@ -76,8 +77,28 @@ def _draw_scores(chart: Chart, found: Findings) -> Legend:
     nil, unsure = ~some & ~doubt, f"Over {percent(DOUBT)} left the data"
     return {
         "Tried, with no success": chart.points(lon[nil], lat[nil], marker=".", ms=size, mew=0, color="#93a6b4"),
-        unsure: chart.points(lon[doubt], lat[doubt], marker="x", ms=size, mew=0.3 + size / 10, color=DOUBTFUL),
+        unsure: chart.points(lon[doubt], lat[doubt], marker="x", ms=0.75 * size, mew=0.3 + size / 20, color=DOUBTFUL),
     }
+
+
+def _draw_arrivals(chart: Chart, found: Findings) -> Legend:
+    """Lines of equal median time to the target, where enough members arrive to tell it."""
+    if not found.survey.candidates.cell or found.aim == "time":
+        return {}
+    rows = found.rows
+    lon, lat, hours = found.gridded(np.where(rows["chance"] >= _ENOUGH, rows["median_hours"], np.nan))
+    if min(hours.shape) < 2 or not (np.nanmax(hours, initial=0)):
+        return {}
+    gap = next(gap for gap in _GAPS if np.nanmax(hours) / gap <= 6)
+    x, y = np.moveaxis(_projected(chart, *np.meshgrid(lon, lat)), -1, 0)
+    levels = gap * np.arange(1, 7)
+    lines = chart.axes.contour(
+        x, y, hours, levels, colors=INK, linewidths=0.6, linestyles=":", zorder=_UNDER_LAND + 0.1
+    )
+    if not any(len(path) for path in lines.get_paths()):
+        return {}
+    chart.axes.clabel(lines, fmt="%g h", fontsize=7, inline_spacing=2)
+    return {"Median time to arrive": Line2D([], [], color=INK, linewidth=0.9, linestyle=":")}
 
 
 def _draw_cover(chart: Chart, found: Findings, target: list[tuple[Floats, Floats]]) -> None:
@@ -98,7 +119,7 @@ def _draw_leaders(chart: Chart, found: Findings) -> Legend:
     else:
         others = chart.points(lon[1:], lat[1:], marker="o", ms=4.5, mec="white", mew=0.7, color=INK)
         legend = {"Best": chart.points(lon[:1], lat[:1], **star), "Next best": others}
-    crowded = found.survey.candidates.shape is not None and not found.reach_km
+    crowded = not found.survey.candidates.named and not found.reach_km
     for k in range(min(len(lon), 3 if crowded else _MOST_NUMBERED)):
         chart.label(lon[k], lat[k], wording.name(found, k), size=9.5, weight="bold")
     return legend

@@ -5,7 +5,7 @@ import textwrap
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from seadrift.analysis.wording import percent
 from seadrift.planning import wording
@@ -39,7 +39,7 @@ def _scale(sheet: Page, heading: str, shades: Colormap, top: float, shares: bool
     axes.set_yticks([])
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
     if shares:
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0 if top >= 0.15 else None))
+        axes.xaxis.set_major_formatter(_as_percent)
 
 
 def _list(sheet: Page, found: Findings, columns: dict[str, str]) -> None:
@@ -73,11 +73,18 @@ def _ends(found: Findings) -> tuple[float, ...]:
 
 
 def _draw_times(sheet: Page, found: Findings) -> None:
-    sheet.note("By hours into the window")
+    sheet.note("By hour of release in the window")
     scores, hours = found.ranking.by_time, found.survey.waits / HOUR
     axes = _plain(sheet.inset(0.7), found.aim != "time")
-    axes.plot(hours, scores.max(axis=1), color=FAINT, lw=1, ls=(0, (3, 2)), label="any point")
-    axes.plot(hours, scores[:, found.survey.candidate(found.ranking.trials[0])], ".-", color=INK, label="point 1")
+    axes.plot(hours, scores.max(axis=1), color=FAINT, lw=1, ls=(0, (3, 2)), label="best of each time")
+    axes.plot(
+        hours,
+        scores[:, found.survey.candidate(found.ranking.trials[0])],
+        ".-",
+        color=INK,
+        clip_on=False,
+        label="point 1",
+    )
     axes.set_ylim(0, 1.08 * found.top_of_scale)
     axes.legend(loc="lower left", bbox_to_anchor=(-0.03, 0.95), ncols=2, frameon=False, fontsize=7)
 
@@ -93,9 +100,13 @@ def _draw_coverage(sheet: Page, found: Findings) -> None:
     axes.set_ylim(bottom=0)
 
 
+def _as_percent(share: float, _: int) -> str:
+    return f"{100 * share:.3g}%"
+
+
 def _plain(axes: Axes, shares: bool) -> Axes:
     axes.set_facecolor("white")
     axes.spines[["top", "right"]].set_visible(False)
     if shares:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(_as_percent)
     return axes

@@ -1,11 +1,28 @@
 """What the still and the interactive map of a plan share."""
 
+import numpy as np
+import shapely
+
+from seadrift.arrays import Floats
+from seadrift.geo import wrap_lon
 from seadrift.planning.findings import Findings
 
 SHADES = ("#fdf6d3", "#e3eeb0", "#a8d99a", "#5dbb8c", "#1f927f")
-TARGET, DOUBTFUL = "#c0301c", "#8a63b8"
+TARGET, DOUBTFUL = "#c0301c", "#9c82c4"
 DOUBT = 0.1
 """The share of a point's members that may leave the data before it is marked."""
+
+
+def framed(found: Findings) -> tuple[Floats, Floats]:
+    """What a map should hold: the target, and the candidates. Of a grid, only those in and around the scoring part."""
+    edge = shapely.get_coordinates(found.survey.course.target)
+    points = np.column_stack([wrap_lon(found.rows["lon"], edge[0, 0]), found.rows["lat"]])
+    if found.survey.candidates.cell and found.ranking.leaders and not found.reach_km:
+        core = np.vstack([edge, points[found.rows[found.column] > 0]])
+        low, high = core.min(axis=0), core.max(axis=0)
+        points = points[(np.abs(points - (low + high) / 2) <= 0.75 * (high - low)).all(axis=1)]
+    lon, lat = np.vstack([edge, points]).T
+    return lon, lat
 
 
 def path_name(found: Findings) -> str:

@@ -6,11 +6,11 @@ import numpy as np
 
 from seadrift.analysis.wording import percent
 from seadrift.engine.particles import Status
-from seadrift.geo import Box, wrap_lon
+from seadrift.geo import Box
 from seadrift.planning import wording
 from seadrift.planning.findings import Findings
 from seadrift.plot import run_map
-from seadrift.plot.deployment_looks import DOUBT, DOUBTFUL, SHADES, TARGET, path_name
+from seadrift.plot.deployment_looks import DOUBT, DOUBTFUL, SHADES, TARGET, framed, path_name
 from seadrift.plot.interactive import layers
 from seadrift.plot.interactive.flow import flow_layers
 from seadrift.plot.interactive.layers import Facts, Layer, Numbers, Scale, State
@@ -22,10 +22,10 @@ _LISTED = ("rank", "id", "release (UTC)", "adds", "covered", "chance", "inside",
 
 
 def deployment_scene(found: Findings, notes: list[str]) -> Scene:
-    rows, scenario, first = found.rows, found.scenario, found.paths[0].seconds
+    scenario, first = found.scenario, found.paths[0].seconds
     target = layers.lines("Target", run_map.outline(found.survey.course.target), TARGET, width=2.2, fill=0.08)
     together = all(paths.seconds[0] == first[0] for paths in found.paths)
-    around = np.r_[rows["lon"], target.places[0]], np.r_[rows["lat"], target.places[1]]
+    around = framed(found)
     shown = [
         *(_cover(found) if found.reach_km else _scores(found)),
         *(flow_layers(scenario.forcing, *around, lambda *_: first, scenario.bridge) if together else ()),
@@ -42,6 +42,7 @@ def deployment_scene(found: Findings, notes: list[str]) -> Scene:
         tables=[_table(found)] if found.ranking.leaders else [],
         provenance=found.provenance,
         credit=run_map.moved_by(scenario),
+        bounds=Box.around(*around),
         coastline=scenario.coastline,
     )
 
@@ -52,11 +53,8 @@ def _scores(found: Findings) -> list[Layer]:
     factor, unit = (1, "h") if found.aim == "time" else (100, "%")
     score, scale = factor * rows[found.column], Scale(SHADES, 0, factor * found.top_of_scale, unit)
     if cell:
-        lon = wrap_lon(lon, found.survey.candidates.lon[0])
-        row, column = (np.round((at - at.min()) / size).astype(int) for at, size in ((lat, cell[1]), (lon, cell[0])))
-        cells = np.full((row.max() + 1, column.max() + 1), np.nan)
-        cells[row, column] = np.where(score > 0, score, np.nan)
-        box = Box(lon.min() - cell[0] / 2, lon.max() + cell[0] / 2, lat.min() - cell[1] / 2, lat.max() + cell[1] / 2)
+        east, north, cells = found.gridded(np.where(score > 0, score, np.nan))
+        box = Box(east[0] - cell[0] / 2, east[-1] + cell[0] / 2, north[0] - cell[1] / 2, north[-1] + cell[1] / 2)
         shown = [layers.raster(name, [(box, cells)], scale), _candidates(found)]
     else:
         size = float(np.clip(120 / np.sqrt(len(lon)), 6, 20))
