@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from seadrift.engine.kernels.block import State
+from seadrift.engine.kernels.block import CHANGING, State
 from seadrift.engine.particles import Snapshot
 from seadrift.errors import SeadriftError
 from seadrift.io.output import PathLike, staged, sweep_drafts
@@ -21,7 +21,6 @@ LEAST_SECONDS = 5.0
 """Between saves."""
 
 _MOST_SHARE = 0.05  # of the run's time, spent on saving
-_CHANGING = ("lon", "lat", "status", "stopped", "eddy", "delay", "trials", "tallies", "own")
 
 
 class Checkpoint:
@@ -54,7 +53,7 @@ class Checkpoint:
                         self._checksum = zlib.crc32(part, self._checksum)
                 if self._checksum != saved["checksum"]:
                     raise self._damaged()
-                for name in _CHANGING:
+                for name in CHANGING:
                     getattr(state, name)[...] = saved[name]
                 return int(saved["steps"])
         except SeadriftError:
@@ -84,7 +83,7 @@ class Checkpoint:
         with self._journal.open("ab") as file:
             os.fsync(file.fileno())
             size = file.tell()
-        arrays = {name: getattr(state, name) for name in _CHANGING}
+        arrays = {name: getattr(state, name) for name in CHANGING}
         with staged([self._state]) as (draft,), draft.open("wb") as file:
             np.savez(file, identity=self._identity, steps=steps, bytes=size, checksum=self._checksum, **arrays)
             file.flush()

@@ -101,7 +101,8 @@ class GapRule:
             kinds = np.full(values.shape[1:3], ESTIMABLE * self.holes, np.int8)
         if field.kept is not None:
             kinds[~field.kept[points]] = CUT_OFF
-        return Gaps(kinds.ravel(), np.zeros(values.shape, np.float32), *self.cells, float(self.seconds), self.holes)
+        estimates = np.zeros((len(values), kinds.size, 2), np.float32)
+        return Gaps(kinds.ravel(), estimates, *self.cells, float(self.seconds), self.holes)
 
     def _by_the_shore(self, points: tuple[NDArray[np.intp], ...], blank: Bools) -> NDArray[np.int8]:
         """Each blank point is looked up on the shoreline once."""

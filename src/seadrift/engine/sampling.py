@@ -11,6 +11,7 @@ from seadrift.engine.kernels.block import BLOCK
 from seadrift.engine.kernels.compiled import LANES, Record, kernel, scratch
 from seadrift.engine.kernels.interpolation import add_velocity, anchor, forget_cell, hand_on, time_position
 from seadrift.engine.kernels.layout import CELLS, Window
+from seadrift.engine.kernels.references import by_reference
 from seadrift.engine.windows import WindowReader, slices_that_fit
 from seadrift.fields import Field
 
@@ -67,7 +68,7 @@ def _sample(
     blocks: Record,
     terms: Record,
 ) -> None:
-    block, cells = blocks[0], terms[0]
+    window, block, cells = by_reference(window), blocks[0], terms[0]
     for first in range(0, len(points), LANES):
         count = min(LANES, len(points) - first)
         for lane in range(LANES):

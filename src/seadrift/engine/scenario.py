@@ -15,6 +15,7 @@ from seadrift.arrays import PARTICLE_BLOCK, Floats
 from seadrift.coast import on_land
 from seadrift.engine import scenario_checks as check
 from seadrift.engine.checkpoint import Checkpoint
+from seadrift.engine.devices import check_device
 from seadrift.engine.fine_models import coastline_of, default_step
 from seadrift.engine.gaps import Bridge
 from seadrift.engine.nests import mismatches
@@ -168,6 +169,7 @@ def make_scenario(
     """Durations are in seconds. The step is shortened, if need be, so that a whole number of them make `every`."""
     check.duration(hours)
     check.settings(noise, coast, coastline is not None, beaching, bridge)
+    check_device(device, behaviour is not None)
     with_stokes, notes = forcing.stokes is not None, []
     words = dict(zip(ROLES, drifter.terms(with_stokes), strict=True))
     fields = {role: field for role, field in forcing.fields.items() if words[role]}

@@ -20,6 +20,7 @@ def first_state(
     flight: bool,
     trials: bool,
     tallies: bool,
+    mesh: bool,
     own: list[float] | None,
 ) -> State:
     """The keywords say which optional arrays are needed. Kernels check no bounds, so every shape is settled here."""
@@ -52,5 +53,6 @@ def first_state(
         keys=spread(particles.keys, np.int64, count),
         trials=spread(0.0 if trials else None, float, count, 2),
         tallies=spread(0.0 if tallies else None, float, count, 2),
+        cell=spread(-1 if mesh else None, np.int32, count),
         own=np.empty((0, 0)) if own is None else np.column_stack([delay, spread(own, float, count, len(own))]),
     )

@@ -11,6 +11,9 @@ from seadrift.engine.particles import Snapshot, Status
 _NOTED = ("lon", "lat", "status", "stopped", "delay", "tallies", "own")
 _MOST_ROWS = 1 << 18
 
+Measures = dict[str, tuple[str, int, float]]
+"""By name, the array of `State` that holds each, its column and its unit."""
+
 
 def most_outputs(particles: int) -> int:
     return max(_MOST_ROWS // max(particles, 1), 1)
@@ -30,17 +33,23 @@ class Trail:
         values = getattr(self.rows, name)
         return values.reshape(len(self.steps), len(getattr(self._state, name)), *values.shape[1:])
 
+    def _outputs(self, first: int, last: int) -> slice:
+        return slice(*np.searchsorted(self.steps, [first, last], "right"))
+
+    def between(self, first: int, last: int) -> tuple[Ints, State]:
+        """The part of `steps`, and a view of the part of `rows`, that a leg from `first` to `last` writes."""
+        outputs, count = self._outputs(first, last), len(self._state.lon)
+        rows = slice(outputs.start * count, outputs.stop * count)
+        return self.steps[outputs], State._make(values[rows] for values in self.rows)
+
     def hold(self, particles: Ints, first: int, last: int) -> None:
         """Note particles that are not stepped from `first` to `last`."""
-        outputs = slice(*np.searchsorted(self.steps, [first, last], "right"))
+        outputs = self._outputs(first, last)
         for name in _NOTED if len(particles) else ():
             if len(values := getattr(self._state, name)):
                 self._by_step(name)[outputs, particles] = values[particles]
 
-    def snapshots(
-        self, seconds: Floats, elapsed: Floats, measures: dict[str, tuple[str, int, float]]
-    ) -> list[Snapshot]:
-        """`measures` gives the array, the column and the unit of each."""
+    def snapshots(self, seconds: Floats, elapsed: Floats, measures: Measures) -> list[Snapshot]:
         lon, lat, status, stopped, delay = map(self._by_step, _NOTED[:5])
         if delay.size:
             idle = delay > elapsed[:, None]

@@ -19,7 +19,7 @@ _WORTH_DIVIDING = 1 << 18  # points in a slice
 _DISTRICT = 5.0  # degrees
 _MARGIN_SPEED = 1.0  # m/s; only a first guess, as a window that proves too small is widened
 
-NO_WINDOW = Window(Grid(0.0, 0.0, 1.0, 1.0, 0.0, 0, 0), NO_MESH, NO_GAPS, NO_GAPS.estimates, _ALWAYS, 0, 0)
+NO_WINDOW = Window(Grid(0.0, 0.0, 1.0, 1.0, 0.0, 0, 0), NO_MESH, NO_GAPS, NO_GAPS.estimates, _ALWAYS, 0, 0, 0, 0)
 """Stands for an absent field."""
 
 
@@ -70,7 +70,8 @@ class WindowReader:
             values = np.concatenate([values, beyond], axis=2)
         values, seconds = np.require(values, np.float32, ["C", "W", "E"]), self.seconds[slices.start : slices.stop]
         mesh, gaps = self._geometry.mesh(region, self.rule.to_the_shore), self.rule.gaps(values, region)
-        return Window(self.grid, mesh, gaps, values, seconds, rows.start, columns.start)
+        by_point = values.reshape(len(values), -1, 2)
+        return Window(self.grid, mesh, gaps, by_point, seconds, rows.start, columns.start, *values.shape[1:3])
 
 
 class MovingWindow:

@@ -19,8 +19,10 @@ BLOCK = np.dtype(
             f4="seconds colatitude pole east north u v steady_u steady_v eddy_u eddy_v bridged_share coarse_share"
         ).descr,
         ("rates", "f4", (4, 2, LANES)),  # at each stage, along each axis of the chart
+        *columns(i4="flagged").descr,
         *columns(u1="status at_coast eventful lacks").descr,
-    ]
+    ],
+    align=True,
 )
 """A block of particles. A step starts from `lon, lat, time` and lasts `span`, which is 0 in a lane that is at rest.
 `east, north` are the degrees from there to the current stage, and in the end to `end_lon, end_lat`."""
@@ -65,8 +67,14 @@ class State(NamedTuple):
     """(n, 2): how many chances of stranding each has had, and the seconds into the run at which the next is due."""
     tallies: Floats
     """(n, 2): seconds on bridged currents, and on those of a field behind the first."""
+    cell: NDArray[np.int32]
+    """Where each was last in the first field's mesh, or -1. It only shortens the search."""
     own: Floats
     """(n, k): a behaviour's rows."""
+
+
+CHANGING = ("lon", "lat", "status", "stopped", "eddy", "delay", "trials", "tallies", "own")
+"""The arrays of `State` that stepping changes, and that decide what follows."""
 
 
 @routine

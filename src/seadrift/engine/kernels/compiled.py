@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
+from numba.core.compiler import Compiler
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import register_jitable
 from numpy.typing import NDArray
@@ -23,35 +24,52 @@ Record = Any
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Nothing compiled allocates, so reference counting (`_nrt`) is off: it would be an atomic write for each array passed.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
-_ENGINE = ("kernels/*", "particles", "mesh_table", "ordering", "sampling")
-_SOURCES = fingerprint("geo.py", "coast/fill.py", *(f"engine/{name}.py" for name in _ENGINE))
+_ENGINE = ("kernels/*", "particles", "mesh_table", "ordering", "sampling", "devices/cuda_kernel")
+SOURCES = fingerprint("geo.py", "coast/fill.py", *(f"engine/{name}.py" for name in _ENGINE))
+PARTS: set[Callable[..., Any]] = set()
+"""Every function that is compiled, so that a GPU can compile them too."""
 
 
 def scalar(function: _Function) -> _Function:
     """Plain Python that kernels can call too, inlined."""
+    PARTS.add(function)
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
+class _Unaliased(Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.flags.noalias = True
+        return super().define_pipelines()
+
+
 def routine(function: _Function) -> _Function:
-    """A larger part of a kernel, compiled once and called."""
-    return register_jitable(**_OPTIONS)(function)
+    """A larger part of a kernel, compiled once and called. What it writes must not be given to it twice over:
+    the compiler is promised that, or it would test every pair of columns for overlap before each loop."""
+    PARTS.add(function)
+    return register_jitable(pipeline_class=_Unaliased, **_OPTIONS)(function)
 
 
 def kernel(function: _Function) -> _Function:
     """An entry from Python, cached on disk. It releases the GIL, so that plain threads use every core."""
-    return cached_kernel(function, _SOURCES, _OPTIONS)
+    PARTS.add(function)
+    return cached_kernel(function, SOURCES, _OPTIONS)
 
 
 @scalar
-def list_flagged(flags: NDArray[np.uint8]) -> int:
-    """Overwrite flags of 0 and 1 with the numbers of the lanes that had 1, and return how many did."""
+def list_flagged(flags: NDArray[np.int32], lanes: NDArray[np.uint8]) -> int:
+    """Put in `lanes` the numbers of those whose flag is 1 and not 0, and return how many there are.
+
+    Flags are as wide as the numbers beside them, since a loop that mixes widths is tested for overlaps first.
+    """
+    for lane in range(LANES):
+        lanes[lane] = flags[lane]
     count = 0
     for first in range(0, LANES, 8):
         eight = np.uint64(0)
         for k in range(8):  # compiles to one load
-            eight |= np.uint64(flags[first + k]) << np.uint64(8 * k)
+            eight |= np.uint64(lanes[first + k]) << np.uint64(8 * k)
         while eight:
-            flags[count] = first + np.int64(trailing_zeros(eight)) // 8  # type: ignore[call-arg]
+            lanes[count] = first + np.int64(trailing_zeros(eight)) // 8  # type: ignore[call-arg]
             eight &= eight - np.uint64(1)
             count += 1
     return count

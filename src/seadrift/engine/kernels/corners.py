@@ -98,7 +98,7 @@ def _estimate(window: Window, k: int, point: int) -> tuple[np.float32, np.float3
     u, v = value_at(estimates, k, point, 0), value_at(estimates, k, point, 1)
     if u == 0 or v == 0:
         u, v = _weighted_mean(window, k, point)
-        estimates[k, 0, point, 0], estimates[k, 0, point, 1] = u, v
+        estimates[k, point, 0], estimates[k, point, 1] = u, v
     return u, v
 
 
@@ -109,7 +109,7 @@ def _weighted_mean(window: Window, k: int, point: int) -> tuple[np.float32, np.f
     NaN if there are none, and infinite if some are not in memory.
     """
     grid, gaps, values, seconds = window.grid, window.gaps, window.values, window.seconds
-    count, height, width, _ = values.shape
+    count, height, width = len(values), window.height, window.width
     row, column = divmod(point, width)
     first, last = k, k
     while first > 0 and seconds[k] - seconds[first - 1] <= gaps.seconds:
@@ -129,11 +129,9 @@ def _weighted_mean(window: Window, k: int, point: int) -> tuple[np.float32, np.f
             apart = ((j - row) / max(gaps.rows, 1.0)) ** 2 + (east / max(gaps.columns, 1.0)) ** 2
             for other in range(first, last + 1):
                 distance = apart + ((seconds[other] - seconds[k]) / max(gaps.seconds, 1.0)) ** 2
-                if distance <= 1 and not np.isnan(values[other, j, i, 0]):
+                if distance <= 1 and not np.isnan(values[other, j * width + i, 0]):
                     weight = 1 / distance**2
-                    total, u, v = (
-                        total + weight,
-                        u + weight * values[other, j, i, 0],
-                        v + weight * values[other, j, i, 1],
-                    )
-    return np.float32(u / total), np.float32(v / total)
+                    total += weight
+                    u += weight * values[other, j * width + i, 0]
+                    v += weight * values[other, j * width + i, 1]
+    return (np.float32(u / total), np.float32(v / total)) if total else (_NAN, _NAN)

@@ -19,6 +19,11 @@ _S1, _S3, _S5, _S7, _S9, _S11 = (np.float32((-1) ** k / math.factorial(2 * k + 1
 
 
 @scalar
+def floor(value: float) -> int:
+    return int(np.floor(value))  # on a GPU, `math.floor` gives a float
+
+
+@scalar
 def wrapped(lon: float, west: float) -> float:
     """The same meridian, from `west` to 360° east of it."""
     return lon - 360.0 * np.floor((lon - west) * (1 / 360.0))

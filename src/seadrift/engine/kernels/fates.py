@@ -37,9 +37,9 @@ def end_step(shore: Shore, clock: Clock, roles: Roles, block: Record, terms: Rec
         clear = (block.clear_west[lane] < lon) & (lon < block.clear_east[lane])
         clear &= (block.clear_south[lane] < lat) & (lat < block.clear_north[lane])
         trouble = _is_lost(lon, 0.0) | (not abs(lat) <= 90.0)
-        block.eventful[lane] = (block.span[lane] != 0) & (trouble | (coastal & (not clear)))
+        block.flagged[lane] = (block.span[lane] != 0) & (trouble | (coastal & (not clear)))
         block.end_lon[lane], block.end_lat[lane] = lon, lat
-    for k in range(list_flagged(block.eventful)):
+    for k in range(list_flagged(block.flagged, block.eventful)):
         _settle(shore, clock, roles, block, terms, block.eventful[k])
     for lane in range(LANES):
         block.lon[lane], block.lat[lane] = wrapped(block.end_lon[lane], -180.0), block.end_lat[lane]

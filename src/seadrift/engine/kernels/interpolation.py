@@ -51,21 +51,21 @@ def add_velocity(window: Window, cells: Record, block: Record) -> int:
     """
     if len(window.mesh.starts):
         place_in_mesh(cells, block)
-        count = list_flagged(cells.stale)
+        count = list_flagged(cells.flagged, cells.stale)
         if count:
             enter_mesh(window, cells, block, count)
             place_in_mesh(cells, block)  # by the same instructions as for a lane that kept its cell
     else:
         place_in_lattice(window.grid, cells, block)
-        count = list_flagged(cells.stale)
+        count = list_flagged(cells.flagged, cells.stale)
         if count:
             enter_lattice(window, cells, count)
-    return _add_blend(cells, block)
+    _add_blend(cells, block)
+    return list_flagged(cells.flagged, cells.missing)
 
 
 @routine
-def _add_blend(cells: Record, block: Record) -> int:
-    missing = 0
+def _add_blend(cells: Record, block: Record) -> None:
     for lane in range(LANES):
         u, v = blend(cells, lane, 0), blend(cells, lane, 1)
         re, im = cells.gain_re[lane], cells.gain_im[lane]
@@ -73,9 +73,7 @@ def _add_blend(cells: Record, block: Record) -> int:
         found = (cells.used[lane] != 0) & (not np.isnan(u))
         block.u[lane] += u if found else _ZERO
         block.v[lane] += v if found else _ZERO
-        cells.missing[lane] = (cells.used[lane] != 0) & (not found)
-        missing |= cells.missing[lane]
-    return list_flagged(cells.missing) if missing else 0
+        cells.flagged[lane] = (cells.used[lane] != 0) & (not found)
 
 
 @scalar

@@ -20,7 +20,7 @@ def anchor_in_lattice(grid: Grid, cells: Record, block: Record) -> None:
 
 @routine
 def place_in_lattice(grid: Grid, cells: Record, block: Record) -> None:
-    """Set `x, y`, and flag as `stale` the lanes that hold another cell or slice."""
+    """Set `x, y`, and flag the lanes that hold another cell or slice."""
     columns_a_degree, rows_a_degree = np.float32(grid.columns_a_degree), np.float32(grid.rows_a_degree)
     for lane in range(LANES):
         x = cells.start_x[lane] + block.east[lane] * columns_a_degree
@@ -29,7 +29,7 @@ def place_in_lattice(grid: Grid, cells: Record, block: Record) -> None:
         cells.column[lane], cells.row[lane] = column, row
         cells.x[lane], cells.y[lane] = x - np.floor(x), y - np.floor(y)
         moved = (column != cells.held_column[lane]) | (row != cells.held_row[lane])
-        cells.stale[lane] = (moved | (cells.slice[lane] != cells.held_slice[lane])) & (cells.used[lane] != 0)
+        cells.flagged[lane] = (moved | (cells.slice[lane] != cells.held_slice[lane])) & (cells.used[lane] != 0)
 
 
 @routine
@@ -41,7 +41,7 @@ def enter_lattice(window: Window, cells: Record, count: int) -> None:
 
 @scalar
 def _enter(window: Window, cells: Record, lane: int) -> None:
-    grid, (_, height, width, _) = window.grid, window.values.shape
+    grid, height, width = window.grid, window.height, window.width
     if not abs(cells.column[lane]) + abs(cells.row[lane]) < 1e9:  # an earlier stage found no velocity
         hold_nothing(cells, lane, 0)
         return

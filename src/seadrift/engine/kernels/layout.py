@@ -13,11 +13,13 @@ CELLS = np.dtype(
     [
         *columns(f8="corner_lon corner_lat").descr,
         *columns(f4="start_column start_row start_x start_y column row x y later gain_re gain_im").descr,
-        *columns(f4="ex ey fx fy gx gy diagonal room held_column held_row", i4="slice used held_slice held_cell").descr,
+        *columns(f4="ex ey fx fy gx gy three_sided room held_column held_row").descr,
+        *columns(i4="slice used held_slice held_cell flagged inside").descr,
         ("corners", "f4", (2, 3, 4, LANES)),  # earlier or later; u, v or estimated; a, b, c, d of a + bx + cy + dxy
         ("found", "f4", (4, 4)),  # room to mend one cell's corners in
-        *columns(u1="stale entering walking missing inside void gap").descr,
-    ]
+        *columns(u1="stale entering walking missing void gap").descr,
+    ],
+    align=True,
 )
 """One field as each lane sees it. `x, y, later` run from 0 to 1 across the lane's cell and time `slice`.
 `start_…` is where the step began, and `held_…` is the cell whose `corners` are kept.
@@ -89,17 +91,19 @@ class Window(NamedTuple):
     mesh: Mesh
     gaps: Gaps
     values: NDArray[np.float32]
-    """(time, row, column, 2)"""
+    """(time, point, 2), with the points counted row after row."""
     seconds: Floats
     """A steady field has one slice, which lasts from the first of these to the second."""
     first_row: int
     first_column: int
+    height: int
+    width: int
 
 
 _NO_PAIRS, _NO_CELLS, _NONE = np.empty((0, 2)), np.empty((0, 4), np.int32), np.empty(0, np.int32)
 EVERYWHERE = (-180.0, 180.0, -90.0, 90.0)
 NO_MESH = Mesh(_NO_PAIRS, _NO_CELLS, _NO_CELLS, _NO_PAIRS, _NONE, _NONE, EVERYWHERE)
-NO_GAPS = Gaps(np.empty(0, np.int8), np.empty((0, 0, 0, 2), np.float32), 0.0, 0.0, 0.0, False)
+NO_GAPS = Gaps(np.empty(0, np.int8), np.empty((0, 0, 2), np.float32), 0.0, 0.0, 0.0, False)
 
 
 @scalar
@@ -110,5 +114,4 @@ def grid_position(grid: Grid, lon: Any, lat: Any) -> tuple[Any, Any]:
 
 @scalar
 def value_at(values: NDArray[np.float32], slice_: int, point: int, axis: int) -> np.float32:
-    """Points are counted row after row. Kernels check no bounds, so a column may run on into later rows."""
-    return values[np.uint64(slice_), 0, np.uint64(point), axis]
+    return values[np.uint64(slice_), np.uint64(point), axis]  # unsigned, which spares the test for a negative index

@@ -8,10 +8,12 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from seadrift.arrays import Ints
 from seadrift.engine.kernels.compiled import LANES, Record, routine, scalar
 from seadrift.engine.kernels.corners import hold_corners, hold_nothing
-from seadrift.engine.kernels.earth import wrapped
+from seadrift.engine.kernels.earth import floor, wrapped
 from seadrift.engine.kernels.layout import OFF_GRID, UNREAD, Mesh, Window
 from seadrift.geo import SHORTEST_DEGREE
 
@@ -61,18 +63,18 @@ def _place(cells: Record, block: Record, lane: int) -> np.float32:
     along_x, along_y = ex + gx * y, ey + gy * y
     x = ((px - fx * y) * along_x + (py - fy * y) * along_y) / (along_x * along_x + along_y * along_y)
     cells.x[lane], cells.y[lane] = x, y
-    far_x, far_y = _ONE - x - cells.diagonal[lane] * y, _ONE - y
+    far_x, far_y = _ONE - x - cells.three_sided[lane] * y, _ONE - y
     near, far = y if y < x else x, far_y if far_y < far_x else far_x
     return far if far < near else near
 
 
 @routine
 def place_in_mesh(cells: Record, block: Record) -> None:
-    """Set `x, y`, and flag as `stale` the lanes that may be in another cell, or hold another slice."""
+    """Set `x, y`, and flag the lanes that may be in another cell, or hold another slice."""
     for lane in range(LANES):
         inside = (_place(cells, block, lane) > _WELL_INSIDE) & (cells.room[lane] > 0)
         cells.inside[lane] = inside
-        cells.stale[lane] = ((not inside) | (cells.slice[lane] != cells.held_slice[lane])) & (cells.used[lane] != 0)
+        cells.flagged[lane] = ((not inside) | (cells.slice[lane] != cells.held_slice[lane])) & (cells.used[lane] != 0)
 
 
 @routine
@@ -120,10 +122,19 @@ def _hold_shape(mesh: Mesh, cells: Record, block: Record, lane: int, cell: int) 
         (ex, ey), (fx, fy) = _offset(mesh, b, lon, lat), _offset(mesh, c, lon, lat)
     if d >= 0:
         gx, gy = _offset(mesh, d, lon + ex + fx, lat + ey + fy)
-    cells.corner_lon[lane], cells.corner_lat[lane], cells.diagonal[lane], cells.room[lane] = lon, lat, d < 0, b >= 0
+    cells.corner_lon[lane], cells.corner_lat[lane], cells.three_sided[lane], cells.room[lane] = lon, lat, d < 0, b >= 0
     cells.ex[lane], cells.ey[lane], cells.fx[lane], cells.fy[lane] = ex, ey, fx, fy
     cells.gx[lane], cells.gy[lane] = gx, gy
     _anchor(cells, block, lane)
+
+
+@routine
+def recall_cells(mesh: Mesh, remembered: NDArray[np.int32], particles: Ints, cells: Record, block: Record) -> None:
+    """Start each lane's walk from the cell that it was last in. In a mesh that has been cut anew, any cell will do."""
+    for lane in range(len(particles)):
+        if 0 <= remembered[particles[lane]] < len(mesh.neighbours):
+            cells.held_cell[lane], cells.held_slice[lane] = remembered[particles[lane]], -1
+            _hold_shape(mesh, cells, block, lane, cells.held_cell[lane])
 
 
 @scalar
@@ -136,7 +147,7 @@ def _walk(mesh: Mesh, cells: Record, block: Record, count: int) -> None:
         left = 0
         for k in range(count):
             lane = cells.walking[k]
-            x, y, diagonal = cells.x[lane], cells.y[lane], cells.diagonal[lane]
+            x, y, diagonal = cells.x[lane], cells.y[lane], cells.three_sided[lane]
             far_x, far_y = _ONE - x - diagonal * y, _ONE - y + diagonal * _FOUR * abs(y)
             near, far = min(y, x), min(far_x, far_y)
             side = 2 + (far_y < far_x) if far < near else 0 + (x < y)
@@ -159,7 +170,7 @@ def _find(mesh: Mesh, cells: Record, block: Record, lane: int, lon: float, lat: 
     best, nearest, least = -1, -1, math.inf
     for size in range(len(mesh.bins_a_degree)):
         east = int((lon + 180.0) * mesh.bins_a_degree[size, 0]) % bins_round_the_globe(mesh.bins_a_degree[size, 0])
-        slot = slot_of(size, east, math.floor((lat + 90.0) * mesh.bins_a_degree[size, 1]), len(mesh.starts) - 1)
+        slot = slot_of(size, east, floor((lat + 90.0) * mesh.bins_a_degree[size, 1]), len(mesh.starts) - 1)
         for entry in range(mesh.starts[slot], mesh.starts[slot + 1]):
             cell = mesh.entries[entry]
             point, second, reach, _ = _points(mesh, cell)

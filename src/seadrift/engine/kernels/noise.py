@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from seadrift.engine.kernels.compiled import LANES, Record, routine, scalar
 from seadrift.engine.particles import Noise
 
+_Law = tuple[float, float, float, float]
 _BITS = 14
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -37,7 +38,7 @@ def _normals() -> NDArray[np.float32]:
 @scalar
 def _mix(state: np.uint64, count: int) -> np.uint64:
     """Output number `count` of the SplitMix64 generator that starts from `state`."""
-    z = state + np.uint64(count + 1) * _GOLDEN
+    z = state + np.uint64(np.int64(count + 1)) * _GOLDEN
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return z ^ (z >> np.uint64(31))
@@ -75,7 +76,7 @@ def first_eddy(noise: Turbulence, state: np.uint64) -> complex:
 
 
 @routine
-def _flight(noise: Turbulence, seconds: float) -> tuple[float, float, float, float]:
+def _flight(noise: Turbulence, seconds: float) -> _Law:
     """The exact law of an Ornstein–Uhlenbeck velocity and its mean over a step; with no memory, of a random walk.
 
     new = kept × old + fresh × N;  mean = share × (old + new) + scatter × N′
@@ -90,21 +91,25 @@ def _flight(noise: Turbulence, seconds: float) -> tuple[float, float, float, flo
 
 
 @routine
-def add_noise(noise: Turbulence, block: Record, step: int) -> None:
-    """Add each moving lane's mean turbulent velocity over this step to `block.steady_u, steady_v`."""
-    span = kept = fresh = share = scatter = 0.0
+def add_noise(noise: Turbulence, block: Record, step: int, span: float, late: bool) -> None:
+    """Add each moving lane's mean turbulent velocity over this step, which lasts `span`, to `block.steady_u, v`."""
+    law = _flight(noise, abs(span))
     for lane in range(LANES):
-        if not block.span[lane]:
-            continue
-        if block.span[lane] != span:
-            span = block.span[lane]
-            kept, fresh, share, scatter = _flight(noise, abs(span))
-        bits = _mix(block.stream[lane], step + 1)
-        u, v = scatter * _normal(noise, bits, 0), scatter * _normal(noise, bits, 1)
-        if noise.memory:
-            old_u, old_v = block.eddy_u[lane], block.eddy_v[lane]
-            block.eddy_u[lane] = kept * old_u + fresh * _normal(noise, bits, 2)
-            block.eddy_v[lane] = kept * old_v + fresh * _normal(noise, bits, 3)
-            u, v = u + share * (old_u + block.eddy_u[lane]), v + share * (old_v + block.eddy_v[lane])
-        block.steady_u[lane] += u
-        block.steady_v[lane] += v
+        _stir(noise, block, lane, step, law, block.span[lane] == span)
+    for lane in range(LANES if late else 0):
+        if block.span[lane] != 0 and block.span[lane] != span:
+            _stir(noise, block, lane, step, _flight(noise, abs(block.span[lane])), True)
+
+
+@scalar
+def _stir(noise: Turbulence, block: Record, lane: int, step: int, law: _Law, moving: bool) -> None:
+    (kept, fresh, share, scatter), bits = law, _mix(block.stream[lane], step + 1)
+    u, v = scatter * _normal(noise, bits, 0), scatter * _normal(noise, bits, 1)
+    if noise.memory:
+        old_u, old_v = block.eddy_u[lane], block.eddy_v[lane]
+        new_u = np.float32(kept * old_u + fresh * _normal(noise, bits, 2))
+        new_v = np.float32(kept * old_v + fresh * _normal(noise, bits, 3))
+        block.eddy_u[lane], block.eddy_v[lane] = new_u if moving else old_u, new_v if moving else old_v
+        u, v = u + share * (old_u + new_u), v + share * (old_v + new_v)
+    block.steady_u[lane] += u if moving else 0.0
+    block.steady_v[lane] += v if moving else 0.0

@@ -6,7 +6,7 @@ import numpy as np
 
 from seadrift.coast.raster import SEA, TILE, Raster
 from seadrift.engine.kernels.compiled import Record, routine, scalar
-from seadrift.engine.kernels.earth import wrapped
+from seadrift.engine.kernels.earth import floor, wrapped
 
 COASTS = ("none", "beach", "slide", "reflect")
 NONE, BEACH, SLIDE, REFLECT = range(len(COASTS))
@@ -43,7 +43,7 @@ def _is_land(raster: Raster, column: int, row: int) -> bool:
 @scalar
 def _covers(raster: Raster, lon: float, lat: float) -> bool:
     x, y = _position(raster, lon, lat)
-    return _held(raster, math.floor(x), math.floor(y))[2]
+    return _held(raster, floor(x), floor(y))[2]
 
 
 @scalar
@@ -69,7 +69,7 @@ def _first_land(
     If the raster `defers`, its land does not count where the user's has cells.
     """
     x, y = _position(raster, lon, lat)
-    dx, dy, column, row = east * raster.columns_a_degree, north * raster.rows_a_degree, math.floor(x), math.floor(y)
+    dx, dy, column, row = east * raster.columns_a_degree, north * raster.rows_a_degree, floor(x), floor(y)
     if _open_sea(raster, min(x, x + dx), max(x, x + dx), min(y, y + dy), max(y, y + dy)):
         return math.inf, False
     while True:
@@ -103,7 +103,7 @@ def _narrow_clearing(raster: Raster, block: Record, lane: int, lon: float, lat: 
     """Cut the lane's clearing down to the cell that it is in, to the tile if that is open sea, or to the side of the
     raster that it is on."""
     x, y = _position(raster, lon, lat)
-    i, j, held = _held(raster, math.floor(x), math.floor(y))
+    i, j, held = _held(raster, floor(x), floor(y))
     size = TILE if held and raster.tiles[j // TILE, i // TILE] == SEA else 1
     west, south = np.floor(x) - (i & size - 1), np.floor(y) - (j & size - 1)
     east, north = west + size, south + size

@@ -12,7 +12,9 @@ from seadrift.engine.kernels.earth import POLAR_LATITUDE, degrees_a_second, pola
 from seadrift.engine.kernels.fates import Shore, end_step
 from seadrift.engine.kernels.interpolation import add_velocity, anchor, blend, hand_on, time_position
 from seadrift.engine.kernels.layout import Window
+from seadrift.engine.kernels.mesh import recall_cells
 from seadrift.engine.kernels.noise import Turbulence, add_noise
+from seadrift.engine.kernels.references import by_reference
 from seadrift.engine.particles import Status
 
 _BEACHED = Status.BEACHED.value
@@ -46,11 +48,14 @@ def advance(
 ) -> None:
     """Take the `chosen` particles through steps `first` to `last - 1`, and note them in the `trail` on
     reaching each step in `outputs`. `blocks, terms, rows` are scratch space."""
+    sea = by_reference(sea)
     block, tallied = blocks[0], len(state.tallies) > 0
     for offset in range(0, len(chosen), LANES):
         particles = chosen[offset : offset + LANES]
         moving = load_block(state, sea.noise, sea.roles, particles, block, terms)
         load_rows(state, particles, rows)
+        if len(state.cell):
+            recall_cells(sea.windows[0].mesh, state.cell, particles, terms[0], block)
         output = 0
         while output < len(outputs) and outputs[output] <= first:
             output += 1
@@ -58,7 +63,7 @@ def advance(
             since, until = step * clock.step, min((step + 1) * clock.step, clock.duration)
             time, span = clock.start + clock.direction * since, clock.direction * (until - since)
             polar, late = _begin_step(clock, since, until, block)
-            _set_steady_velocity(state, sea.noise, step, particles, block)
+            _set_steady_velocity(state, sea.noise, (step, span, late), particles, block)
             for stage in range(4):
                 missing = 0
                 for slot in range(SLOTS):
@@ -76,6 +81,8 @@ def advance(
                 store_block(trail, output * len(state.lon), particles, block, rows)
                 output += 1
         store_block(state, 0, particles, block, rows)
+        for lane in range(len(particles) if len(state.cell) else 0):
+            state.cell[particles[lane]] = terms[0].held_cell[lane]
 
 
 @routine
@@ -97,13 +104,16 @@ def _begin_step(clock: Clock, since: float, until: float, block: Record) -> tupl
 
 
 @scalar
-def _set_steady_velocity(state: State, noise: Turbulence, step: int, particles: Ints, block: Record) -> None:
+def _set_steady_velocity(
+    state: State, noise: Turbulence, when: tuple[int, float, bool], particles: Ints, block: Record
+) -> None:
     """The terms that are the same at every stage, from which the first stage's sum starts."""
+    step, span, late = when
     for lane in range(len(particles) if state.carried.size else 0):
         carried = state.carried[particles[lane], step]
         block.steady_u[lane], block.steady_v[lane] = carried.real, carried.imag
     if noise.diffusivity:
-        add_noise(noise, block, step)
+        add_noise(noise, block, step, span, late)
     for lane in range(LANES):
         block.u[lane], block.v[lane] = block.steady_u[lane], block.steady_v[lane]
 
