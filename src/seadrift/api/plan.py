@@ -114,7 +114,7 @@ def plan(
         reach_km = float(f"{math.sqrt(square_km(area)) / _REACHES_ACROSS:.1g}")
     sites = sites_in(area, reach_km, land_test(scenario)) if reach_km else None
     course = course_of(scenario, drifter, hours * HOUR, area, sites)
-    sets = Members(1, 0, 1) if course.certain else Members.from_first(members)
+    sets = Members(1, 1) if course.certain else Members.from_first(members)
     survey, total = Survey(course, points, waits), sets.in_all(len(points.lon), len(waits), choose)
     checks.work(total, course.seconds / scenario.step)
     inputs = [*run.inputs, *filter(None, [file_of(target)])]  # type: ignore[arg-type]

@@ -81,6 +81,6 @@ class Findings:
     def paths(self) -> list[Paths]:
         """Of some members from the best point, or from each that was chosen."""
         shown = self.ranking.trials[: self.ranking.leaders if self.reach_km else 1]
-        count = min(max(_MOST_PATHS // len(shown), 2), self.members.third)
-        first = self.members.first + self.members.second
+        count = min(max(_MOST_PATHS // len(shown), 2), self.members.fresh)
+        first = self.members.first + self.members.fresh
         return [self.survey.paths(trial, first + k * count, count) for k, trial in enumerate(shown)]

@@ -27,20 +27,19 @@ _MOST_FRESH = 1000  # members, unless the first set has more
 
 @dataclass(frozen=True)
 class Members:
-    """How many each set has."""
+    """How many the first set has, and each of the two fresh ones."""
 
     first: int
-    second: int
-    third: int
+    fresh: int
 
     @classmethod
     def from_first(cls, members: int) -> "Members":
-        return cls(members, *(max(min(times * members, _MOST_FRESH), members) for times in (4, 10)))
+        return cls(members, max(min(10 * members, _MOST_FRESH), members))
 
     def in_all(self, candidates: int, times: int, choose: int | None) -> int:
         """The most that a plan follows."""
         rivals = 0 if choose else min(candidates, _RIVALS) * min(times, _TIMES_A_RIVAL)
-        return candidates * times * self.first + rivals * self.second + min(choose or LEADERS, candidates) * self.third
+        return candidates * times * self.first + (rivals + min(choose or LEADERS, candidates)) * self.fresh
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,18 +69,18 @@ def rank(scorer: Scorer, aim: str, members: Members) -> Ranking:
     points = survey.candidate(useful)
     near_the_top = survey.candidate(_once_each(survey, useful)[:_RIVALS])
     rivals = np.concatenate([useful[points == point][:_TIMES_A_RIVAL] for point in near_the_top])
-    second = scorer.score(rivals, members.first, members.second)
+    second = scorer.score(rivals, members.first, members.fresh)
     leaders = _once_each(survey, rivals[_order(survey, second, aim)])[:LEADERS]
-    third = scorer.score(leaders, members.first + members.second, members.third)
+    third = scorer.score(leaders, members.first + members.fresh, members.fresh)
     return _ranking(survey, first, order, aim, leaders, third)
 
 
 def choose_together(scorer: Scorer, aim: str, members: Members, count: int) -> Ranking:
     """Each member of the third set is a fleet, with one drifter at each point and a luck of its own for each."""
     survey, (first, chosen) = scorer.survey, scorer.score_and_choose(members.first, count)
-    stride = members.third * max(len(survey.course.scenario.forcing.ensemble), 1)  # a fleet shares its sea
-    third = scorer.score(chosen, members.first + stride * np.arange(count), members.third)
-    covered, unseen = fleets_cover(third.pop("seen")), np.prod(1 - third.pop("visits") / members.third, axis=0)
+    stride = members.fresh * max(len(survey.course.scenario.forcing.ensemble), 1)  # a fleet shares its sea
+    third = scorer.score(chosen, members.first + stride * np.arange(count), members.fresh)
+    covered, unseen = fleets_cover(third.pop("seen")), np.prod(1 - third.pop("visits") / members.fresh, axis=0)
     ranking = _ranking(survey, first, _order(survey, first, aim), aim, chosen, third)
     return replace(ranking, covered=covered, site_chances=1 - unseen)
 

@@ -126,7 +126,7 @@ def rescoring(found: Findings) -> str:
     if not found.ranking.leaders or found.survey.course.certain:
         return ""
     return (
-        f"The figures of the top {found.ranking.leaders} come from {found.members.third:,} fresh members each, "
+        f"The figures of the top {found.ranking.leaders} come from {found.members.fresh:,} fresh members each, "
         "which had no say in their order."
     )
 

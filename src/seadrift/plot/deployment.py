@@ -19,7 +19,7 @@ from seadrift.planning.findings import Findings
 from seadrift.plot import run_map
 from seadrift.plot.chart import Chart, add_locator
 from seadrift.plot.deployment_column import fill_column
-from seadrift.plot.deployment_looks import DOUBT, DOUBTFUL, SHADES, TARGET, framed, path_name
+from seadrift.plot.deployment_looks import DOUBT, DOUBTFUL, SHADES, TARGET, coverage_grid, framed, path_name
 from seadrift.plot.page import BLUE, FAINT, INK, page
 
 _SHADES = LinearSegmentedColormap.from_list("score", SHADES)
@@ -33,11 +33,10 @@ Legend = dict[str, Artist | None]
 
 
 def draw_deployment(found: Findings, path: Path) -> None:
+    heading = wording.title(found), wording.subtitle(found)
     rows, scenario, target = found.rows, found.scenario, run_map.outline(found.survey.course.target)
     lines = [line for paths in found.paths for line in zip(paths.lon, paths.lat, strict=True)]
-    with page(
-        path, wording.title(found), wording.subtitle(found), found.provenance, run_map.moved_by(scenario)
-    ) as sheet:
+    with page(path, *heading, found.provenance, run_map.moved_by(scenario)) as sheet:
         chart = Chart(sheet.panels(1)[0], *framed(found), coastline=scenario.coastline)
         chart.add_graticule_and_scale()
         legend: Legend = {"Target": chart.lines(target, on_top=True, color=TARGET, linewidth=1.8)}
@@ -102,10 +101,9 @@ def _draw_arrivals(chart: Chart, found: Findings) -> Legend:
 
 
 def _draw_cover(chart: Chart, found: Findings, target: list[tuple[Floats, Floats]]) -> None:
-    sites, chances = found.survey.course.sites, found.ranking.site_chances
-    assert sites and chances is not None
-    x, y = _projected(chart, sites.lon, sites.lat).T
-    bands = chart.axes.tricontourf(x, y, chances, np.linspace(0.05, 1.001, 20), cmap=_SHADES, zorder=_UNDER_LAND)
+    lon, lat, chances = coverage_grid(found)
+    x, y = np.moveaxis(_projected(chart, *np.meshgrid(lon, lat)), -1, 0)
+    bands = chart.axes.contourf(x, y, chances, np.linspace(0.05, 1.001, 20), cmap=_SHADES, zorder=_UNDER_LAND)
     bands.set_clim(0, 1)
     edge = Outline.make_compound_path(*(Outline(_projected(chart, *ring), closed=True) for ring in target))
     bands.set_clip_path(PathPatch(edge, transform=chart.axes.transData))

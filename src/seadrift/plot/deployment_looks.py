@@ -2,6 +2,7 @@
 
 import numpy as np
 import shapely
+from pykdtree.kdtree import KDTree
 
 from seadrift.arrays import Floats
 from seadrift.geo import wrap_lon
@@ -11,6 +12,8 @@ SHADES = ("#fdf6d3", "#e3eeb0", "#a8d99a", "#5dbb8c", "#1f927f")
 TARGET, DOUBTFUL = "#c0301c", "#9c82c4"
 DOUBT = 0.1
 """The share of a point's members that may leave the data before it is marked."""
+
+_CELLS, _NEIGHBOURS = 200, 8
 
 
 def framed(found: Findings) -> tuple[Floats, Floats]:
@@ -23,6 +26,19 @@ def framed(found: Findings) -> tuple[Floats, Floats]:
         points = points[(np.abs(points - (low + high) / 2) <= 0.75 * (high - low)).all(axis=1)]
     lon, lat = np.vstack([edge, points]).T
     return lon, lat
+
+
+def coverage_grid(found: Findings) -> tuple[Floats, Floats, Floats]:
+    """Longitudes and latitudes over the target's box, and on (latitude, longitude) the chance of being covered."""
+    sites, chances = found.survey.course.sites, found.ranking.site_chances
+    assert sites and chances is not None
+    west, south, east, north = found.survey.course.target.bounds
+    lon, lat = np.linspace(west, east, _CELLS), np.linspace(south, north, _CELLS)
+    ground = np.array([np.cos(np.radians(lat.mean())), 1.0])
+    cells = np.dstack(np.meshgrid(lon, lat)).reshape(-1, 2)
+    apart, near = KDTree(np.column_stack([sites.lon, sites.lat]) * ground).query(cells * ground, _NEIGHBOURS)
+    weights = (1.001 - apart / apart[:, -1:]) ** 2
+    return lon, lat, np.average(chances[near], axis=1, weights=weights).reshape(_CELLS, _CELLS)
 
 
 def path_name(found: Findings) -> str:

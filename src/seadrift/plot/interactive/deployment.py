@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 
 from seadrift.analysis.wording import percent
+from seadrift.arrays import Floats
+from seadrift.coast.areas import inside
 from seadrift.engine.particles import Status
 from seadrift.geo import Box
 from seadrift.planning import wording
 from seadrift.planning.findings import Findings
 from seadrift.plot import run_map
-from seadrift.plot.deployment_looks import DOUBT, DOUBTFUL, SHADES, TARGET, framed, path_name
+from seadrift.plot.deployment_looks import DOUBT, DOUBTFUL, SHADES, TARGET, coverage_grid, framed, path_name
 from seadrift.plot.interactive import layers
 from seadrift.plot.interactive.flow import flow_layers
 from seadrift.plot.interactive.layers import Facts, Layer, Numbers, Scale, State
@@ -23,7 +25,9 @@ _LISTED = ("rank", "id", "release (UTC)", "adds", "covered", "chance", "inside",
 
 def deployment_scene(found: Findings, notes: list[str]) -> Scene:
     scenario, first = found.scenario, found.paths[0].seconds
-    target = layers.lines("Target", run_map.outline(found.survey.course.target), TARGET, width=2.2, fill=0.08)
+    target = layers.lines(
+        "Target", run_map.outline(found.survey.course.target), TARGET, width=2.2, fill=0.0 if found.reach_km else 0.08
+    )
     together = all(paths.seconds[0] == first[0] for paths in found.paths)
     around = framed(found)
     shown = [
@@ -50,12 +54,11 @@ def deployment_scene(found: Findings, notes: list[str]) -> Scene:
 def _scores(found: Findings) -> list[Layer]:
     rows, cell, doubt = found.rows, found.survey.candidates.cell, found.unknown >= DOUBT
     lon, lat, name = rows["lon"], rows["lat"], wording.MEASURES[found.aim]
-    factor, unit = (1, "h") if found.aim == "time" else (100, "%")
+    factor, unit = (1, "hours") if found.aim == "time" else (100, "% of members")
     score, scale = factor * rows[found.column], Scale(SHADES, 0, factor * found.top_of_scale, unit)
     if cell:
         east, north, cells = found.gridded(np.where(score > 0, score, np.nan))
-        box = Box(east[0] - cell[0] / 2, east[-1] + cell[0] / 2, north[0] - cell[1] / 2, north[-1] + cell[1] / 2)
-        shown = [layers.raster(name, [(box, cells)], scale), _candidates(found)]
+        shown = [layers.raster(name, [(_box(east, north, cell), cells)], scale), _candidates(found)]
     else:
         size = float(np.clip(120 / np.sqrt(len(lon)), 6, 20))
         shown = [layers.points(name, lon, lat, scale, values=score, size=size, **_described(found, len(lon)))]
@@ -64,12 +67,16 @@ def _scores(found: Findings) -> list[Layer]:
 
 
 def _cover(found: Findings) -> list[Layer]:
-    sites, chances = found.survey.course.sites, found.ranking.site_chances
-    assert sites and chances is not None
-    name, some = f"Chance of a pass within {found.reach_km:g} km", chances >= 0.05
-    scale = Scale(SHADES, 0, 100, "%")
-    covered = layers.points(name, sites.lon[some], sites.lat[some], scale, values=100 * chances[some], size=10)
-    return [covered, _candidates(found)]
+    lon, lat, chances = coverage_grid(found)
+    chances[~inside(found.survey.course.target, *np.meshgrid(lon, lat))] = np.nan
+    name, scale = f"Chance of a pass within {found.reach_km:g} km", Scale(SHADES, 0, 100, "% of fleets")
+    box = _box(lon, lat, (lon[1] - lon[0], lat[1] - lat[0]))
+    return [layers.raster(name, [(box, 100 * chances)], scale, fades=True), _candidates(found)]
+
+
+def _box(lon: Floats, lat: Floats, cell: tuple[float, float]) -> Box:
+    """Of the cells about a grid's points."""
+    return Box(lon[0] - cell[0] / 2, lon[-1] + cell[0] / 2, lat[0] - cell[1] / 2, lat[-1] + cell[1] / 2)
 
 
 def _candidates(found: Findings) -> Layer:
@@ -124,7 +131,7 @@ def _described(found: Findings, count: int) -> dict[str, Any]:
 
 def _table(found: Findings) -> Table:
     headings, *cells = wording.table(found)
-    kept = [k for k, heading in enumerate(headings) if heading in _LISTED]
+    kept = [k for k, heading in enumerate(headings) if heading in _LISTED][:4]  # as many as the panel holds
     places = found.rows["lon"][: len(cells)], found.rows["lat"][: len(cells)]
     return Table(
         "Chosen points" if found.reach_km else "Leaders",

@@ -159,7 +159,7 @@ def regions(
 
 
 def raster(name: str, grids: Sequence[tuple[Box, Floats]], scale: Scale, *, fades: bool = False) -> Layer:
-    """For each time, a box and its equal cells on (row, column), from the south-west.
+    """For each time, or once for all, a box and its equal cells on (row, column), from the south-west.
 
     One that `fades` is clear at the low end, and tells its value on hover.
     """

@@ -15,7 +15,7 @@ class Raster {
 
   /** Each pixel looks up its own place, so any projection will do, and the world repeats unasked. */
   draw(pen, view, time) {
-    const grid = this.grids[Math.round(time)], { low, high } = this.data.scale;
+    const grid = this.grids[Math.round(time)] ?? this.grids[0], { low, high } = this.data.scale;
     const { image, lon, lat } = this.view === view ? this : this.survey(view);
     const { width, height } = image, pixels = new Uint32Array(image.data.buffer).fill(0), polar = view.projection.pole;
     const columns = lon.map((east) => columnIn(grid, east)), rows = lat.map((north) => rowIn(grid, north));
@@ -57,7 +57,7 @@ class Raster {
   }
 
   find(view, x, y, reach, frame) {
-    const { name, scale, fades } = this.data, { lon, lat } = view.place(x, y), grid = this.grids[frame];
+    const { name, scale, fades } = this.data, { lon, lat } = view.place(x, y), grid = this.grids[frame] ?? this.grids[0];
     const value = this.valueAt(grid, columnIn(grid, lon), rowIn(grid, lat));
     if (!fades || !(value >= scale.low)) return null;
     const facts = [[scale.unit, figures(scale.log ? 10 ** value : value, 2)]];
