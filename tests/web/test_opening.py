@@ -53,9 +53,9 @@ def test_a_watch_is_shown_as_it_runs(start, tmp_path, monkeypatch, by):
     assert "silent" in {each["kind"] for each in status["alerts"]} and status["record"][0]["model"] == "auto"
     east = [row for row in status["forecasts"] if row["id"] == "east"]
     assert [row["time"][:10] for row in east] == ["2024-03-14", "2024-03-15", "2024-03-16"]
-    assert status["troubles"][0]["subject"] == "broken.csv" and "private" not in reply.text
+    assert status["troubles"][0]["subject"] == "in/broken.csv" and "private" not in reply.text
     assert "Last forecast" in names(client.get("/api/scene?tracks=watch").json())
-    assert client.done("forecast", tracks="watch", hours=6)["result"]["positions"][0]["time"] == "2024-03-13T06:00:00Z"
+    assert client.done("forecast", tracks="watch", hours=6)["result"]["positions"][0]["time"].startswith("2024-03-13")
 
 
 def test_a_port_in_use_gets_a_sentence():

@@ -79,7 +79,10 @@ class Dataset:
             box, spans = fields[0].box, [each.time[[0, -1]] for each in fields if each.time is not None]
         elif self.tracks and (located := self.tracks.located).any():
             times = self.tracks.time[located]
-            box, spans = Box.around(self.tracks.lon[located], self.tracks.lat[located]), [[times.min(), times.max()]]
+            box, spans = (
+                Box.around(self.tracks.lon[located], self.tracks.lat[located]),
+                [np.array([times.min(), times.max()])],
+            )
         return {
             "box": box and [float(each) for each in (box.west, box.south, box.east, box.north)],
             "start": str(iso(np.max(spans, axis=0)[0])) if spans else None,

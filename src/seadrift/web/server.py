@@ -92,7 +92,10 @@ def serving(
 ) -> Iterator[Server]:
     """As `serve`, in a thread of its own for the length of the block, and not warmed up."""
     token = token_for(host, token)
-    with _listener(host, port) as listener, tempfile.TemporaryDirectory(prefix="seadrift-serve-") as folder:
+    with (
+        _listener(host, port) as listener,
+        tempfile.TemporaryDirectory(prefix="seadrift-serve-", ignore_cleanup_errors=True) as folder,
+    ):
         site, port = Site(Path(folder), models, limits), listener.getsockname()[1]
         with closing(site.jobs):
             site.open(tracks, forcing, watch, options)

@@ -29,7 +29,7 @@ def _any_shape(value: Any, check: ValidatorFunctionWrapHandler) -> Any:
         return check(value)
     except ValidationError:
         forms = "give [lon, lat], [lon, lat, km], [west, south, east, north], a list of vertices, or GeoJSON"
-        raise PydanticCustomError("shape", forms) from None  # type: ignore[arg-type]
+        raise PydanticCustomError("shape", forms) from None
 
 
 Shape = Annotated[list[float] | list[list[float]] | dict[str, Any], WrapValidator(_any_shape)]
