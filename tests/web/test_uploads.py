@@ -17,8 +17,8 @@ from seadrift.web.vetting import safe_name
 AMBIGUOUS = b"when,a,b\n01/02/2024 00:00,-30,35\n01/02/2024 06:00,-30.1,35\n01/02/2024 12:00,-30.2,35\n"
 
 
-def zipped(members):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+def zipped(members, compression=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", compression) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
     return buffer.getvalue()
@@ -167,3 +167,10 @@ def test_xml_entities_read_no_file(client, tmp_path):
 def test_a_damaged_file_gets_a_sentence_with_its_name(client, content):
     reply = client.upload("bad.dat", content)
     assert reply.status_code == 422 and reply.json()["error"].startswith("bad.dat ")
+
+
+@pytest.mark.parametrize("folder", ["codar-tuv", "nemo", "fvcom"])
+def test_real_forcing_in_a_plain_archive_is_understood_as_its_folder_is(client, real_data, folder):
+    folder = real_data / "formats/fields" / folder
+    content = zipped({path.name: path.read_bytes() for path in folder.iterdir()}, zipfile.ZIP_STORED)
+    assert client.upload("sea.zip", content).json()["facts"] == sd.info(folder).facts

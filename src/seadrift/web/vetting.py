@@ -68,7 +68,7 @@ def vet(path: Path, limits: Limits) -> None:
 
 def unpack_forcing(path: Path) -> None:
     """Put a folder of its grids in place of an archive of forcing, which unlike tracks is read only unpacked."""
-    if format_of(path):
+    if sniff(path) in ("netcdf", "grib", "text"):
         return
     with tempfile.TemporaryDirectory(dir=path.parent) as draft:
         (folder := Path(draft, "grids")).mkdir()
