@@ -116,7 +116,7 @@ def test_the_best_time_in_a_window_is_when_the_flow_turns_toward_the_target():
 
 
 def test_each_row_of_a_table_is_followed_from_its_own_time():
-    times = ["2024-01-01T00:00", "2024-01-01T07:13", "2024-01-01T20:00"]
+    times = ["2024-01-01T07:13", "2024-01-01T00:00", "2024-01-01T20:00"]
     plan = sd.plan(sea(1.0, np.arange(31)), box(9, -9, 99, 9), points([0, 0, -36], 0, time=times), **STILL)
     rows = by_id(plan)
     assert rows.hours_inside.to_numpy() == pytest.approx([7.5, 7.5, 0], abs=0.01)  # 10 h are left after the last

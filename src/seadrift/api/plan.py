@@ -117,7 +117,7 @@ def plan(
     sets = Members(1, 1) if course.certain else Members.from_first(members)
     survey, total = Survey(course, points, waits), sets.in_all(len(points.lon), len(waits), choose)
     checks.work(total, course.seconds / scenario.step)
-    inputs = [*run.inputs, *filter(None, [file_of(target)])]  # type: ignore[arg-type]
+    inputs = [*run.inputs, *filter(None, [file_of(target)])]
     with connect(scheduler, forcing.sources) as cluster, progress(DOING, total) as advance:
         scorer = Scorer(survey, cluster, advance)
         ranking = choose_together(scorer, aim, sets, choose) if choose else rank(scorer, aim, sets)

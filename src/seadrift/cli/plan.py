@@ -93,13 +93,15 @@ def plan(
     """
     from seadrift.api.plan import plan
     from seadrift.io.output import check_outputs
+    from seadrift.io.shapes import file_of
     from seadrift.planning.checks import rows_to_show
     from seadrift.results.deployment import Deployment
 
     rows_to_show(top)
     release = where.release(reading.keywords())
     forcing = grids.read(physics.depth, to_forecast=bool(physics.extend))
-    check_outputs(outputs or (), Deployment.FORMATS, [*forcing.sources, *filter(None, [release and release.source])])
+    files = file_of(aim.target), file_of(where.origin or "")
+    check_outputs(outputs or (), Deployment.FORMATS, [*forcing.sources, *filter(None, files)])
     print_notes(forcing.notes)
     found = plan(
         forcing,

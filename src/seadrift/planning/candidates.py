@@ -37,7 +37,7 @@ class Candidates:
     lat: Floats
     ids: Texts
     seconds: Floats | None = None
-    """Each one's own time, if a table gave it."""
+    """Each one's own time, ascending, if a table gave it."""
     cell: tuple[float, float] | None = None
     """The width and height in degrees that each stands for, if they are a grid."""
     middle: float = 0.0
@@ -77,13 +77,18 @@ def outside(target: shapely.Geometry, release: Release) -> tuple[Release, list[s
     return replace(release, shape=rest), ["No point in the target is tried, as it would reach the target at once."]
 
 
+def felt_roles(scenario: Scenario) -> Bools:
+    """Which of `ROLES` move the particles."""
+    return np.asarray(np.atleast_2d(scenario.particles.gains).any(axis=0))
+
+
 def land_test(scenario: Scenario) -> LandTest | None:
     return None if scenario.coast == "none" else Land(scenario.coastline, scenario.forcing.current).holds
 
 
 def candidates_of(release: Release, count: int, scenario: Scenario) -> tuple[Candidates, list[str]]:
     """The release's own points, or up to `count` over its shape, and a note on any that are left out."""
-    on_land, felt = land_test(scenario), np.atleast_2d(scenario.particles.gains).any(axis=0)
+    on_land, felt = land_test(scenario), felt_roles(scenario)
     fields = [field for role, field in scenario.forcing.fields.items() if felt[ROLES.index(role)]]
 
     def usable(lon: Floats, lat: Floats) -> Bools:
@@ -98,13 +103,14 @@ def candidates_of(release: Release, count: int, scenario: Scenario) -> tuple[Can
     ids = _numbered(len(lon)) if release.ids is None else np.ravel(release.ids).astype(str).astype(object)
     if not (kept := usable(lon, lat)).any():
         raise _nowhere()
-    seconds = None if (own := points.seconds()) is None else own[kept]
-    found = Candidates(wrap_lon(lon[kept]), lat[kept], ids[kept], seconds, named=release.ids is not None)
+    own, rows = points.seconds(), np.flatnonzero(kept)
+    rows = rows if own is None else rows[np.argsort(own[rows], kind="stable")]
+    seconds = None if own is None else own[rows]
+    found = Candidates(wrap_lon(lon[rows]), lat[rows], ids[rows], seconds, named=release.ids is not None)
     if kept.all():
         return found, []
-    names = ", ".join(printable(name, 30) for name in ids[~kept][:_MOST_NAMED]) + " …" * int(
-        (~kept).sum() > _MOST_NAMED
-    )
+    missing = [printable(name, 30) for name in ids[~kept][: _MOST_NAMED + 1]]
+    names = ", ".join(missing[:_MOST_NAMED]) + " …" * (len(missing) > _MOST_NAMED)
     return found, [f"Left out, as on land or off the forcing's grid: {(~kept).sum():,} of the points ({names})."]
 
 

@@ -1,5 +1,6 @@
 """`Survey`: every candidate at every time of release. Trial t is candidate t % n, at time t // n."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,12 +35,16 @@ class Survey:
 
     def batches(self, trials: Ints, first: Ints | int, members: int) -> list[Batch]:
         """The members numbered from each trial's `first`. The batches hold the trials in ascending order."""
-        order = np.argsort(trials)
-        trials, first, found = trials[order], np.broadcast_to(first, len(trials))[order], []
-        for same_time in np.split(np.arange(len(trials)), np.flatnonzero(np.diff(self._wait(trials))) + 1):
-            for rows in np.array_split(same_time, -(-len(same_time) // max(BATCH_PARTICLES // members, 1))):
-                at, wait, points = self.candidate(trials[rows]), self._wait(trials[rows[0]]), self.candidates
-                found.append(Batch(points.lon[at], points.lat[at], self._delays[at], float(wait), first[rows], members))
+        order, points, found = np.argsort(trials), self.candidates, []
+        trials, first = trials[order], np.broadcast_to(first, len(trials))[order]
+        at = self.candidate(trials)
+        # Points whose own times are far apart go in different runs, so that none waits longer than it drifts.
+        laps, delays = np.divmod(self._delays[at], self.course.seconds)
+        starts = self._wait(trials) + laps * self.course.seconds
+        for run in np.split(np.arange(len(trials)), np.flatnonzero(np.diff(starts)) + 1):
+            for rows in np.array_split(run, math.ceil(len(run) / max(BATCH_PARTICLES // members, 1))):
+                lon, lat = points.lon[at[rows]], points.lat[at[rows]]
+                found.append(Batch(lon, lat, delays[rows], float(starts[rows[0]]), first[rows], members))
         return found
 
     def paths(self, trial: int, first: int, members: int) -> Paths:

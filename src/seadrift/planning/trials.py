@@ -14,6 +14,7 @@ from seadrift.engine.particles import Beaching, Particles, Status
 from seadrift.engine.scenario import Scenario
 from seadrift.geo import wrap_lon
 from seadrift.objects import DriftObject
+from seadrift.planning.candidates import felt_roles
 from seadrift.planning.crossing import Outline, Watch, follow, outline_of
 from seadrift.planning.scores import Scores, scores_of
 from seadrift.planning.sweeping import Sites, sweep, unswept
@@ -24,14 +25,14 @@ _HAIR = 1e-8  # degrees
 
 
 class Batch(NamedTuple):
-    """Trials at one of the times of release."""
+    """Trials that share a run."""
 
     lon: Floats
     lat: Floats
     delays: Floats
-    """Seconds after the first candidate's time at which each has its own."""
+    """Seconds into the run at which each is released."""
     wait: float
-    """Seconds into the window."""
+    """Seconds from the plan's start to the run's."""
     first: Ints
     """The number of each one's first member. Members of one number draw the same random numbers and windage."""
     members: int
@@ -95,7 +96,7 @@ class Course:
 def course_of(
     scenario: Scenario, drifter: DriftObject, seconds: float, target: shapely.Geometry, sites: Sites | None
 ) -> Course:
-    felt, with_stokes = np.atleast_2d(scenario.particles.gains).any(axis=0), scenario.forcing.stokes is not None
+    felt, with_stokes = felt_roles(scenario), scenario.forcing.stokes is not None
     kinds = (drifter.particle_gains(_KINDS, scenario.seed, with_stokes, southern) for southern in (False, True))
     gains = np.array([np.atleast_2d(each) * felt for each in kinds], np.complex64)
     beaching = scenario.beaching or Beaching()

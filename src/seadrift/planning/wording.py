@@ -88,7 +88,8 @@ def caveats(found: Findings) -> list[str]:
 def table(found: Findings, most: int | None = None) -> list[list[str]]:
     """A heading, and the top rows. By default they are the leaders."""
     rows = found.rows
-    count = min(most or found.ranking.leaders or LEADERS, len(rows["id"]))
+    every_name = found.survey.candidates.named and not found.reach_km
+    count = min(most or (LEADERS if every_name else found.ranking.leaders or LEADERS), len(rows["id"]))
 
     def cells(name: str, words: Callable[[Any], str] = percent) -> list[str]:
         return ["-" if value != value else words(value) for value in rows[name][:count]]

@@ -100,7 +100,7 @@ def _draw_coverage(sheet: Page, found: Findings) -> None:
     axes.set_ylim(bottom=0)
 
 
-def _as_percent(share: float, _: int) -> str:
+def _as_percent(share: float, _: float) -> str:
     return f"{100 * share:.3g}%"
 
 
