@@ -1,6 +1,6 @@
 """Size and speed of the interactive maps, on synthetic inputs: `python benchmarks/maps.py [CASE…]`.
 
-Times are CPU seconds, in Python and in headless Chromium's page, which here draws without a GPU.
+Times are CPU seconds, in Python and in the process of headless Chromium's page, which here draws without a GPU.
 """
 
 import shutil
@@ -46,7 +46,7 @@ def radar():
     flow = tide + 0.3 * np.sin(5 * lat[:, None]) + 0.3j * np.cos(4 * lon)
     noise = np.random.default_rng(0).normal(0, 0.03, (2, *flow.shape))
     field = Field.from_arrays(lon, lat, START + HOUR * hours, flow.real + noise[0], flow.imag + noise[1])
-    return sd.forecast_currents(Forcing(field), model="persistence")
+    return sd.forecast_currents(Forcing(field), model="persistence", past_hours=28, hours=12)
 
 
 CASES = {
@@ -66,7 +66,7 @@ def timed(work):
 
 def page_seconds(session):
     return next(
-        each["value"] for each in session.send("Performance.getMetrics")["metrics"] if each["name"] == "TaskDuration"
+        each["value"] for each in session.send("Performance.getMetrics")["metrics"] if each["name"] == "ProcessTime"
     )
 
 
@@ -78,7 +78,7 @@ def measure(name, browser, path):
     writing = timed(lambda: result.save(path)) - running
     page = browser.new_page(viewport={"width": 1280, "height": 800})
     session = page.context.new_cdp_session(page)
-    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    session.send("Performance.enable")
     page.goto(path.as_uri())
     page.wait_for_selector("[data-shown]")
     page.evaluate("new Promise(requestAnimationFrame)")

@@ -4,6 +4,7 @@ from dataclasses import replace
 import made_up_radar
 import numpy as np
 import pytest
+import shapely
 from browser.saved_map import SavedMap
 from outputs.made_up import ISSUED, made_up
 
@@ -152,6 +153,19 @@ def test_a_backward_run_across_the_dateline(opened):
     assert chart.box()["east"] - chart.box()["west"] < 2
     assert chart.hover(-179.9, 25.0).startswith("Found here")
     assert chart.colours(*move(-179.9, 25.0, -0.5 * 86400))[0, 0] < 150
+
+
+def test_a_users_own_coast_is_drawn(opened, tmp_path):
+    (islet := tmp_path / "islet.geojson").write_text(shapely.to_geojson(shapely.box(-11.0, 38.95, -10.95, 39.05)))
+    chart = opened(sd.simulate(steady(0.3, 0.0), sd.Release(-11.1, 39.0), at=ISSUED, hours=12, coastline=islet))
+    chart.fit(-11.2, -10.8, 38.9, 39.1)
+    assert chart.shows(LAND, -10.975, 39.03) and chart.shows(SEA, -10.93, 39.03, reach=3)
+    assert "islet.geojson" in chart.text("footer") and str(tmp_path) not in (tmp_path / "map.html").read_text("utf-8")
+
+
+def test_a_scene_shows_itself_in_a_notebook(page):
+    page.set_content(made_up().scene()._repr_html_())
+    assert "90% region" in page.frame_locator("iframe").locator("[data-shown]").inner_text()
 
 
 def test_a_screening_gives_each_flag_its_reason(opened):

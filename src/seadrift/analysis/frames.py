@@ -49,7 +49,7 @@ def _density(lon: Floats, lat: Floats, amount: Floats) -> tuple[Box, Floats]:
     )
     shape = len(up) - 1, len(across) - 1
     counted = np.bincount(row * shape[1] + column, amount, math.prod(shape)).reshape(shape)
-    area = gaussian_filter(DensityGrid(across[:2], up, counted, 0.0).cell_km2, _BLUR, truncate=3.0)
+    area = gaussian_filter(DensityGrid(across[:2], up, np.empty(0), 0.0).cell_km2, _BLUR, truncate=3.0)
     box = Box(float(across[0]), float(across[-1]), float(up[0]), float(up[-1]))
     return box, gaussian_filter(counted, _BLUR, truncate=3.0) / area
 

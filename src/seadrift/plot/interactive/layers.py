@@ -130,14 +130,15 @@ def movers(
     states: Sequence[State],
     *,
     size: float = 8.0,
+    labelled: bool = False,
     titles: ArrayLike | None = None,
     facts: Facts | None = None,
 ) -> Layer:
-    """Points on (point, time), each in one of `states` or, with a NaN position, absent."""
+    """Points on (point, time), each in one of `states` or, with a NaN position, absent. `labelled` writes titles."""
     content = {**positions(lon, lat), "state": packed(state), "states": [each._asdict() for each in states]}
     some = np.unique(np.linspace(0, lon.shape[1] - 1, 9).astype(int))
     places = lon[:, some].ravel(), lat[:, some].ravel()
-    return Layer(_described("movers", name, titles, facts) | content | {"size": size}, places)
+    return Layer(_described("movers", name, titles, facts) | content | {"size": size, "labelled": labelled}, places)
 
 
 def regions(

@@ -39,7 +39,10 @@ class Timeline(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Choosing a row goes to its one of `places`, which may be NaN. Columns that are `figures` are flush right."""
+    """Choosing a row goes to its one of `places`, which may be NaN. Columns that are `figures` are flush right.
+
+    With no `headings`, it is a list, whose cells lie one under another.
+    """
 
     title: str
     headings: Sequence[str]

@@ -107,20 +107,29 @@ def _events(events: pd.DataFrame, weight: float) -> Iterator[Layer]:
 
 def _latest(sound: Tracks, flag: Ints, seconds: Floats) -> Layer:
     """Each drifter at its last believable fix by each time."""
-    first, times = sound.offsets[:-1, None], to_seconds(sound.time)
-    rows = first - 1 + [np.searchsorted(times[sound.rows(k)], seconds, "right") for k in range(len(sound))]
-    lon, lat = (np.where(rows >= first, degrees[rows], np.nan) for degrees in (sound.lon, sound.lat))
+    times = to_seconds(sound.time)
+    seen: Ints = np.array([np.searchsorted(times[sound.rows(k)], seconds, "right") for k in range(len(sound))])
+    rows: Ints = sound.offsets[:-1, None] + seen - 1
+    lon, lat = (np.where(seen > 0, degrees[rows], np.nan) for degrees in (sound.lon, sound.lat))
     facts = {"Time": sound.time[rows], "Flag": np.array(NAMES, object)[flag[rows]]}
     states, size = [State("Latest fix", BLUE)], 11 * fineness(len(sound))
     return layers.movers(
-        "Latest fix", lon, lat, np.zeros_like(rows), states, size=size, titles=names_of(sound), facts=facts
+        "Latest fix",
+        lon,
+        lat,
+        np.zeros_like(rows),
+        states,
+        size=size,
+        labelled=True,
+        titles=names_of(sound),
+        facts=facts,
     )
 
 
 def _table(events: pd.DataFrame) -> Table:
     starts = [clock(start) for start in events["start"].to_numpy()]
     rows = [
-        (f"{printable(name, 60)}, {start}\n{words}",)
+        (printable(name, 60), f"{start}. {words}")
         for name, start, words in zip(events["id"], starts, events["description"], strict=True)
     ]
     return Table("Events", (), rows, (events["lon"].to_numpy(), events["lat"].to_numpy()))

@@ -8,11 +8,14 @@ class Land {
 
   /** Those worth drawing, the coarsest first. Any that a finer one wholly hides is left out. */
   chosen(view) {
-    const box = view.box(), middle = view.place(view.width / 2, view.height / 2);
+    const box = view.box(),
+      middle = view.place(view.width / 2, view.height / 2);
     const pixel = 1 / view.perMetre(middle.lat) / degreeMetres(middle.lat)[1];
-    let found = [], enough = false;
+    let found = [],
+      enough = false;
     for (const patch of this.patches) {
-      const shift = lapShift(patch, box), round = patch.east - patch.west >= 360;
+      const shift = lapShift(patch, box),
+        round = patch.east - patch.west >= 360;
       const apart = patch.south > box.north || patch.north < box.south;
       if (apart || (!round && (patch.west + shift > box.east || patch.east + shift < box.west))) continue;
       if (enough && !patch.own) continue;
@@ -24,13 +27,16 @@ class Land {
 
   /** In metres, how much is left out of the coast in the middle of the view. */
   detailAt(view) {
-    const { lon, lat } = view.place(view.width / 2, view.height / 2), spot = { west: lon, east: lon, south: lat, north: lat };
+    const { lon, lat } = view.place(view.width / 2, view.height / 2),
+      spot = { west: lon, east: lon, south: lat, north: lat };
     return (this.patches.findLast((patch) => covers(patch, spot))?.detail ?? 0) * degreeMetres(lat)[1];
   }
 
   draw(pen, view) {
     for (const patch of this.chosen(view)) {
-      const { plane, starts, boxes, span } = this.shapeOf(patch), frame = new Path2D(), shore = new Path2D();
+      const { plane, starts, boxes, span } = this.shapeOf(patch),
+        frame = new Path2D(),
+        shore = new Path2D();
       for (const lap of view.laps(span)) {
         rimOf(patch).forEach((place, k) => frame[k ? "lineTo" : "moveTo"](...framePixel(lap, place)));
         boxes.forEach((box, ring) => {
@@ -55,12 +61,17 @@ class Land {
   shapeOf(patch) {
     const { projection } = this;
     if (patch.shape?.projection === projection) return patch.shape;
-    const x = [], y = [], starts = [0], { lon, lat } = patch;
+    const x = [],
+      y = [],
+      starts = [0],
+      { lon, lat } = patch;
     for (let ring = 0; ring < patch.starts.length - 1; ring++) {
       for (let first = patch.starts[ring], k = first; k < patch.starts[ring + 1]; k++) {
-        const back = k > first ? k - 1 : k, steps = (projection.pole && Math.ceil(Math.abs(lon[k] - lon[back]))) || 1;
+        const back = k > first ? k - 1 : k,
+          steps = (projection.pole && Math.ceil(Math.abs(lon[k] - lon[back]))) || 1;
         for (let step = steps - 1; step >= 0; step--) {
-          const east = lon[k] + ((lon[back] - lon[k]) * step) / steps, north = lat[k] + ((lat[back] - lat[k]) * step) / steps;
+          const east = lon[k] + ((lon[back] - lon[k]) * step) / steps,
+            north = lat[k] + ((lat[back] - lat[k]) * step) / steps;
           x.push(projection.x(east, north));
           y.push(projection.y(east, north));
         }
@@ -82,7 +93,8 @@ function framePixel(view, place) {
 const lapShift = (patch, box) => 360 * Math.round((box.west + box.east - patch.west - patch.east) / 720);
 
 function covers(patch, box) {
-  const shift = lapShift(patch, box), round = patch.east - patch.west >= 360;
+  const shift = lapShift(patch, box),
+    round = patch.east - patch.west >= 360;
   const across = round || (patch.west + shift <= box.west && patch.east + shift >= box.east);
   return across && patch.south <= box.south && patch.north >= box.north;
 }

@@ -9,7 +9,9 @@ class Movers {
   }
 
   draw(pen, view, time) {
-    const { state, states, size } = this.data, frame = Math.floor(time), small = size < 4;
+    const { state, states, size } = this.data,
+      frame = Math.floor(time),
+      small = size < 4;
     const wide = size * clamp(view.growth ** 0.3, 0.7, 2); // fine dots would be lost on zooming in
     states.forEach(({ colour }, code) => {
       Object.assign(pen, { fillStyle: colour, globalAlpha: small && !code ? 0.55 : 1 });
@@ -21,20 +23,32 @@ class Movers {
         else this.sprites[code].stamp(pen, x, y);
       }
     });
+    const { labelled, titles } = this.data;
+    const label = (_, item) => [
+      cellText(titles, item),
+      ...between(this.plane, view, item * this.frames + frame, time - frame),
+    ];
+    if (labelled) drawLabels(pen, view, Array.from(titles.values, label));
   }
 
   find(view, across, down, reach, frame) {
     const { states, state, lon, lat, titles, size } = this.data;
     const hit = nearest(this.plane, view, across, down, Math.min(reach, titles ? reach : size + 2), frame, this.frames);
     if (!hit) return null;
-    const k = hit.index, index = Math.floor(k / this.frames), told = describe(this.data, index, frame, this.frames);
+    const k = hit.index,
+      index = Math.floor(k / this.frames),
+      told = describe(this.data, index, frame, this.frames);
     if (!titles) Object.assign(told, { title: states[state[k]].name, kind: "Particle" });
     return { ...hit, ...told, index, lon: lon[k], lat: lat[k] };
   }
 
   keys() {
     return this.data.states.map(({ name, colour, counts }) => {
-      return { name, counts, picture: swatch((pen) => sprite("dot", clamp(this.data.size, 7, 11), colour).stamp(pen, 0, 0)) };
+      return {
+        name,
+        counts,
+        picture: swatch((pen) => sprite("dot", clamp(this.data.size, 7, 11), colour).stamp(pen, 0, 0)),
+      };
     });
   }
 }
@@ -42,6 +56,7 @@ class Movers {
 /** The pixel a `share` of the way from point `k` to the next, unless that is blank or across the seam. */
 function between({ x, y }, view, k, share) {
   const glides = share && Math.abs(x[k + 1] - x[k]) < WORLD / 2;
-  const east = glides ? x[k] + share * (x[k + 1] - x[k]) : x[k], south = glides ? y[k] + share * (y[k + 1] - y[k]) : y[k];
+  const east = glides ? x[k] + share * (x[k + 1] - x[k]) : x[k],
+    south = glides ? y[k] + share * (y[k + 1] - y[k]) : y[k];
   return [east * view.scale - view.left, south * view.scale - view.top];
 }

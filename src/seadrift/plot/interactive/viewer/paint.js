@@ -1,12 +1,17 @@
 // What the layers share: colours, symbols, labels and finding the nearest thing.
 
-const INK = "#1d2b36", FAINT = "#62727f", SHALLOWS = "#b4d5e8", LAND = "#ccd2c5", SHORE = "#5f6d6b"; // as in page.py
+const INK = "#1d2b36",
+  FAINT = "#62727f",
+  SHALLOWS = "#b4d5e8",
+  LAND = "#ccd2c5",
+  SHORE = "#5f6d6b"; // as in page.py
 const FONT = 'system-ui, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
 const TURN = 2 * Math.PI;
 
 /** Red, green and blue at a share of the way along some colours. */
 function blend(colours, share) {
-  const at = clamp(share, 0, 1) * (colours.length - 1), [a, b] = [colours[Math.floor(at)], colours[Math.ceil(at)]];
+  const at = clamp(share, 0, 1) * (colours.length - 1),
+    [a, b] = [colours[Math.floor(at)], colours[Math.ceil(at)]];
   const channel = (colour, k) => parseInt(colour.slice(k, k + 2), 16);
   return [1, 3, 5].map((k) => Math.round(channel(a, k) + (at % 1) * (channel(b, k) - channel(a, k))));
 }
@@ -32,10 +37,13 @@ const OUTLINES = {
 
 /** A symbol as a small canvas, which is quicker to copy than to draw. */
 function sprite(symbol, size, colour) {
-  const side = 2 * Math.ceil(0.65 * size + 2), [canvas, pen] = sharpCanvas(side, side), radius = size / 2;
+  const side = 2 * Math.ceil(0.65 * size + 2),
+    [canvas, pen] = sharpCanvas(side, side),
+    radius = size / 2;
   pen.translate(side / 2, side / 2);
   if (symbol === "cross") {
-    for (const way of [0.75 * radius, -0.75 * radius]) pen.moveTo(-0.75 * radius, -way), pen.lineTo(0.75 * radius, way);
+    for (const way of [0.75 * radius, -0.75 * radius])
+      (pen.moveTo(-0.75 * radius, -way), pen.lineTo(0.75 * radius, way));
   } else if (OUTLINES[symbol]) {
     for (const [x, y] of OUTLINES[symbol]) pen.lineTo(radius * x, radius * y);
     pen.closePath();
@@ -50,7 +58,8 @@ function sprite(symbol, size, colour) {
 
 /** A canvas with the screen's own pixels, and its pen. One that is given is cleared. */
 function sharpCanvas(width, height, canvas = element("canvas")) {
-  const ratio = Math.min(devicePixelRatio, 2), pen = canvas.getContext("2d");
+  const ratio = Math.min(devicePixelRatio, 2),
+    pen = canvas.getContext("2d");
   const [across, down] = [Math.round(width * ratio), Math.round(height * ratio)];
   if (canvas.width === across && canvas.height === down) pen.reset();
   else Object.assign(canvas, { width: across, height: down });
@@ -75,12 +84,14 @@ function haloed(pen, text, x, y, colour = INK) {
 
 /** Writes each `[text, x, y]` beside its place, unless earlier ones leave no room. Too many are no help at all. */
 function drawLabels(pen, view, labels) {
-  const { taken } = view, shown = labels.filter(([text, x, y]) => text && view.holds(x, y, 0));
+  const { taken } = view,
+    shown = labels.filter(([text, x, y]) => text && view.holds(x, y, 0));
   if (shown.length > (view.width * view.height) / 25000) return;
   Object.assign(pen, { font: `600 12px ${FONT}`, textBaseline: "middle", globalAlpha: 1 });
   pen.setLineDash([]);
   for (const [text, x, y] of shown) {
-    const width = pen.measureText(text).width, down = y - 9;
+    const width = pen.measureText(text).width,
+      down = y - 9;
     const free = (left) => taken.every(([a, b, c]) => Math.abs(down - c) > 14 || left > b + 4 || left + width < a - 4);
     const left = [x + 9, x - 9 - width].find(free);
     if (left === undefined) continue;
@@ -93,7 +104,8 @@ function drawLabels(pen, view, labels) {
 function nearest({ x, y }, view, across, down, reach, first = 0, stride = 1) {
   let best = null;
   for (let k = first; k < x.length; k += stride) {
-    const right = x[k] * view.scale - view.left - across, below = y[k] * view.scale - view.top - down;
+    const right = x[k] * view.scale - view.left - across,
+      below = y[k] * view.scale - view.top - down;
     if (right * right + below * below < reach * reach) {
       reach = Math.hypot(right, below);
       best = { index: k, apart: reach, x: across + right, y: down + below };

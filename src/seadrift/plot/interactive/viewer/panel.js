@@ -1,6 +1,7 @@
 // What is read beside the map: heading, legend, tables, notes and credits.
 
-const ROWS_LISTED = 100, ROWS_WORTH_A_SEARCH = 15;
+const ROWS_LISTED = 100,
+  ROWS_WORTH_A_SEARCH = 15;
 
 function headingOf({ title, subtitle, stamps }) {
   const badges = Object.entries(stamps).map(([word, meaning]) => {
@@ -13,7 +14,11 @@ function headingOf({ title, subtitle, stamps }) {
 function panelOf(scene, layers, projection, { toggled, visit }) {
   const counters = [];
   const entries = layers.toReversed().map((layer) => {
-    const box = Object.assign(element("input"), { type: "checkbox", checked: !layer.hidden, ariaLabel: layer.data.name });
+    const box = Object.assign(element("input"), {
+      type: "checkbox",
+      checked: !layer.hidden,
+      ariaLabel: layer.data.name,
+    });
     box.onchange = () => toggled(layer, !box.checked);
     const keys = layer.keys().flatMap(({ name, picture, counts, scale }) => {
       const count = counts && element("output");
@@ -23,7 +28,10 @@ function panelOf(scene, layers, projection, { toggled, visit }) {
     return element("label", "sd-entry", element("span", "sd-keys", ...keys), box);
   });
   const stretched = !projection.pole && Math.max(scene.bounds.north, -scene.bounds.south) > 85;
-  const notes = [...scene.notes, ...(stretched ? ["Beyond 85°, this projection stretches distances more than elevenfold."] : [])];
+  const notes = [
+    ...scene.notes,
+    ...(stretched ? ["Beyond 85°, this projection stretches distances more than elevenfold."] : []),
+  ];
   const made = element("details", "", element("summary", "", "How it was made"), element("pre", "", scene.provenance));
   const credit = `${scene.credit}. ${projection.name}. Not for navigation. seadrift ${scene.version}, with Leaflet.`;
   const nodes = [
@@ -38,7 +46,8 @@ function panelOf(scene, layers, projection, { toggled, visit }) {
 const section = (title, ...children) => element("section", "", element("h2", "", title), ...children);
 
 function scaleBar({ colours, low, high, unit, log }) {
-  const bar = element("span", "sd-ramp"), end = (value) => element("span", "", figures(log ? 10 ** value : value, log ? 1 : 3));
+  const bar = element("span", "sd-ramp"),
+    end = (value) => element("span", "", figures(log ? 10 ** value : value, log ? 1 : 3));
   bar.style.background = `linear-gradient(to right, ${colours})`;
   const ends = element("span", "sd-ends", end(low), end((low + high) / 2), end(high));
   return element("span", "sd-scale", bar, ends, element("span", "", unit));
@@ -46,22 +55,35 @@ function scaleBar({ colours, low, high, unit, log }) {
 
 function tableOf({ title, headings, rows, places, caption, figures: flushRight }, visit) {
   const cells = (tag, texts) => texts.map((text, k) => element(tag, flushRight.includes(k) ? "sd-figure" : "", text));
-  const body = element("tbody"), rest = element("p", "sd-note");
+  const body = element("tbody"),
+    rest = element("p", "sd-note");
   const list = (sought) => {
     const found = [...rows.keys()].filter((k) => rows[k].join(" ").toLowerCase().includes(sought.toLowerCase()));
-    body.replaceChildren(...found.slice(0, ROWS_LISTED).map((k) => {
-      const row = element("tr", "", ...cells("td", rows[k]));
-      if (!places[k]) return row;
-      const go = () => visit(...places[k]);
-      return Object.assign(row, { tabIndex: 0, onclick: go, onkeydown: ({ key }) => key === "Enter" && go() });
-    }));
+    body.replaceChildren(
+      ...found.slice(0, ROWS_LISTED).map((k) => {
+        const row = element("tr", "", ...cells("td", rows[k]));
+        if (!places[k]) return row;
+        const go = () => visit(...places[k]);
+        return Object.assign(row, { tabIndex: 0, onclick: go, onkeydown: ({ key }) => key === "Enter" && go() });
+      }),
+    );
     const more = found.length - ROWS_LISTED;
-    rest.textContent = more > 0 ? `… and ${fixed(more)} more; search to find them.` : found.length ? "" : "Nothing matches.";
+    rest.textContent =
+      more > 0 ? `… and ${fixed(more)} more; search to find them.` : found.length ? "" : "Nothing matches.";
   };
   list("");
-  const search = Object.assign(element("input"), { type: "search", placeholder: "Search", ariaLabel: `Search: ${title}` });
+  const search = Object.assign(element("input"), {
+    type: "search",
+    placeholder: "Search",
+    ariaLabel: `Search: ${title}`,
+  });
   search.oninput = () => list(search.value);
   const head = headings.length && element("thead", "", element("tr", "", ...cells("th", headings)));
   const table = element("div", "sd-table", element("table", headings.length ? "" : "sd-list", head, body), rest);
-  return section(title, caption && element("p", "sd-note", caption), rows.length > ROWS_WORTH_A_SEARCH && search, table);
+  return section(
+    title,
+    caption && element("p", "sd-note", caption),
+    rows.length > ROWS_WORTH_A_SEARCH && search,
+    table,
+  );
 }

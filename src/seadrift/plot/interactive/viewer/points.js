@@ -10,17 +10,25 @@ class Points {
 
   /** Labels and stars lie over what moves. */
   draw(pen, view, time, sheet) {
-    const { symbol, labels } = this.data, { x, y } = this.plane;
+    const { symbol, labels } = this.data,
+      { x, y } = this.plane;
     const at = (k) => [x[k] * view.scale - view.left, y[k] * view.scale - view.top];
     if ((sheet === "top") === (symbol === "star")) this.drawMarks(pen, view, at);
-    if (sheet === "top") drawLabels(pen, view, labels.map((text, k) => [text, ...at(k)]));
+    if (sheet === "top")
+      drawLabels(
+        pen,
+        view,
+        labels.map((text, k) => [text, ...at(k)]),
+      );
   }
 
   /** A crowd of like marks shrinks to specks, which leave the tracks beneath them in sight. */
   drawMarks(pen, view, at) {
-    const { symbol, size, scale, lon } = this.data, shown = [];
+    const { symbol, size, scale, lon } = this.data,
+      shown = [];
     for (let k = lon.length - 1; k >= 0; k--) {
-      const [x, y] = at(k), last = shown.at(-1);
+      const [x, y] = at(k),
+        last = shown.at(-1);
       const covered = !scale && last && Math.abs(x - last.x) + Math.abs(y - last.y) < size / 4;
       if (!covered && view.holds(x, y)) shown.push({ x, y, colour: this.colourOf(k) });
     }
@@ -34,7 +42,8 @@ class Points {
   }
 
   find(view, across, down, reach) {
-    const hit = nearest(this.plane, view, across, down, reach), { lon, lat } = this.data;
+    const hit = nearest(this.plane, view, across, down, reach),
+      { lon, lat } = this.data;
     return hit && { ...hit, ...describe(this.data, hit.index), lon: lon[hit.index], lat: lat[hit.index] };
   }
 

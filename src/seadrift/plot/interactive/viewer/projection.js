@@ -1,19 +1,26 @@
 // From the globe to a plane that is WORLD units wide, with y downward. Leaflet only pans and zooms that plane.
 
-const WORLD = 256, RADIANS = Math.PI / 180, EARTH = 6378137, SQUASH = 0.00669438, FARTHEST = 89.99;
+const WORLD = 256,
+  RADIANS = Math.PI / 180,
+  EARTH = 6378137,
+  SQUASH = 0.00669438,
+  FARTHEST = 89.99;
 const wrapLon = (lon, centre = 0) => lon - 360 * Math.floor((lon - centre + 180) / 360);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** Metres in a degree of longitude and of latitude, on WGS84. */
 function degreeMetres(lat) {
-  const squash = 1 - SQUASH * Math.sin(lat * RADIANS) ** 2, arc = (EARTH * RADIANS) / Math.sqrt(squash);
+  const squash = 1 - SQUASH * Math.sin(lat * RADIANS) ** 2,
+    arc = (EARTH * RADIANS) / Math.sqrt(squash);
   return [arc * Math.cos(lat * RADIANS), (arc * (1 - SQUASH)) / squash];
 }
 
 /** It repeats every WORLD units to the east and west. */
 function mercator(centre) {
   return {
-    name: "Mercator", pole: 0, centre,
+    name: "Mercator",
+    pole: 0,
+    centre,
     x: (lon) => (lon * WORLD) / 360,
     y: (lon, lat) => (-Math.asinh(Math.tan(clamp(lat, -FARTHEST, FARTHEST) * RADIANS)) * WORLD) / (2 * Math.PI),
     lon: (x) => (x * 360) / WORLD,
@@ -24,9 +31,12 @@ function mercator(centre) {
 
 /** `pole` is 1 or -1. North is up along the meridian `centre`. */
 function stereographic(centre, pole) {
-  const unit = WORLD / Math.PI, radius = (lat) => unit * Math.tan((90 - Math.max(pole * lat, -60)) * RADIANS / 2);
+  const unit = WORLD / Math.PI,
+    radius = (lat) => unit * Math.tan(((90 - Math.max(pole * lat, -60)) * RADIANS) / 2);
   return {
-    name: "Polar stereographic", pole, centre,
+    name: "Polar stereographic",
+    pole,
+    centre,
     x: (lon, lat) => radius(lat) * Math.sin((lon - centre) * RADIANS),
     y: (lon, lat) => pole * radius(lat) * Math.cos((lon - centre) * RADIANS),
     lon: (x, y) => centre + Math.atan2(x, pole * y) / RADIANS,
@@ -37,7 +47,8 @@ function stereographic(centre, pole) {
 
 /** Points on the plane. A run from one of `starts` to the next stays unbroken; each other point is by itself. */
 function projected(projection, { lon, lat }, starts = []) {
-  const x = new Float64Array(lon.length), y = new Float64Array(lon.length);
+  const x = new Float64Array(lon.length),
+    y = new Float64Array(lon.length);
   for (let k = 0, run = 0, near = projection.centre; k < lon.length; k++) {
     for (; run < starts.length && starts[run] <= k; run++) near = projection.centre;
     const east = wrapLon(lon[k], near);
@@ -67,7 +78,8 @@ class View {
   }
 
   place(across, down) {
-    const x = (across + this.left) / this.scale, y = (down + this.top) / this.scale;
+    const x = (across + this.left) / this.scale,
+      y = (down + this.top) / this.scale;
     return { lon: this.projection.lon(x, y), lat: this.projection.lat(x, y) };
   }
 
@@ -78,14 +90,16 @@ class View {
   /** Pixels in a metre at a latitude. */
   perMetre(lat) {
     lat = clamp(lat, -FARTHEST, FARTHEST);
-    const [x0, y0] = this.pixel(0, lat), [x1, y1] = this.pixel(1e-3, lat);
+    const [x0, y0] = this.pixel(0, lat),
+      [x1, y1] = this.pixel(1e-3, lat);
     return Math.hypot(x1 - x0, y1 - y0) / (1e-3 * degreeMetres(lat)[0]);
   }
 
   /** This view moved onto each copy of the world in which something from `least` to `most` on the plane shows. */
   laps([least, most]) {
     if (this.projection.pole) return [this];
-    const lap = WORLD * this.scale, found = [];
+    const lap = WORLD * this.scale,
+      found = [];
     const first = Math.ceil((this.left - 40 - most * this.scale) / lap);
     const last = Math.floor((this.left + this.width + 40 - least * this.scale) / lap);
     for (let k = first; k <= last; k++) {
@@ -96,10 +110,18 @@ class View {
 
   /** Longitudes run on from the west end, so they may pass 180. */
   box() {
-    const { pole } = this.projection, middle = this.place(this.width / 2, this.height / 2).lon, rim = [];
+    const { pole } = this.projection,
+      middle = this.place(this.width / 2, this.height / 2).lon,
+      rim = [];
     for (let k = 0; k <= 16; k++) {
-      const across = (this.width * k) / 16, down = (this.height * k) / 16;
-      rim.push(this.place(across, 0), this.place(across, this.height), this.place(0, down), this.place(this.width, down));
+      const across = (this.width * k) / 16,
+        down = (this.height * k) / 16;
+      rim.push(
+        this.place(across, 0),
+        this.place(across, this.height),
+        this.place(0, down),
+        this.place(this.width, down),
+      );
     }
     const [west, east] = extent(rim.map(({ lon }) => (pole ? wrapLon(lon, middle) : lon)));
     const [south, north] = extent(rim.map(({ lat }) => lat));
@@ -109,7 +131,8 @@ class View {
 }
 
 function extent(values, first = 0, end = values.length) {
-  let least = Infinity, most = -Infinity;
+  let least = Infinity,
+    most = -Infinity;
   for (let k = first; k < end; k++) {
     if (values[k] < least) least = values[k];
     if (values[k] > most) most = values[k];

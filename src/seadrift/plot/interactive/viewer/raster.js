@@ -6,7 +6,10 @@ class Raster {
   constructor(data) {
     Object.assign(this, { data, sheet: "water", rank: 3, canvas: element("canvas") });
     let start = 0;
-    this.grids = data.frames.map((grid) => ({ ...grid, start: (start += grid.rows * grid.columns) - grid.rows * grid.columns }));
+    this.grids = data.frames.map((grid) => ({
+      ...grid,
+      start: (start += grid.rows * grid.columns) - grid.rows * grid.columns,
+    }));
     const rgba = Array.from({ length: 256 }, (_, k) => {
       return [...blend(data.scale.colours, k / 255), data.fades ? 235 * Math.min(1, k / 40) : 255];
     });
@@ -15,11 +18,16 @@ class Raster {
 
   /** Each pixel looks up its own place, so any projection will do, and the world repeats unasked. */
   draw(pen, view, time) {
-    const grid = this.grids[Math.round(time)] ?? this.grids[0], { low, high } = this.data.scale;
+    const grid = this.grids[Math.round(time)] ?? this.grids[0],
+      { low, high } = this.data.scale;
     const { image, lon, lat } = this.view === view ? this : this.survey(view);
-    const { width, height } = image, pixels = new Uint32Array(image.data.buffer).fill(0), polar = view.projection.pole;
-    const columns = lon.map((east) => columnIn(grid, east)), rows = lat.map((north) => rowIn(grid, north));
-    const [first, end] = polar ? [0, width] : within(columns, grid.columns), [top, foot] = polar ? [0, height] : within(rows, grid.rows);
+    const { width, height } = image,
+      pixels = new Uint32Array(image.data.buffer).fill(0),
+      polar = view.projection.pole;
+    const columns = lon.map((east) => columnIn(grid, east)),
+      rows = lat.map((north) => rowIn(grid, north));
+    const [first, end] = polar ? [0, width] : within(columns, grid.columns),
+      [top, foot] = polar ? [0, height] : within(rows, grid.rows);
     for (let down = top; down < foot; down++) {
       for (let across = first, k = down * width + first; across < end; across++, k++) {
         const value = this.valueAt(grid, columns[polar ? k : across], rows[polar ? k : down]);
@@ -34,7 +42,9 @@ class Raster {
 
   /** The places of the pixels: of every one near a pole, and elsewhere of one row and one column. */
   survey(view) {
-    const width = Math.ceil(view.width / GRAIN), height = Math.ceil(view.height / GRAIN), polar = view.projection.pole;
+    const width = Math.ceil(view.width / GRAIN),
+      height = Math.ceil(view.height / GRAIN),
+      polar = view.projection.pole;
     const place = (across, down) => view.place((across + 0.5) * GRAIN, (down + 0.5) * GRAIN);
     const axis = (length, name, at) => {
       const degrees = new Float64Array(polar ? width * height : length);
@@ -48,16 +58,28 @@ class Raster {
   /** Blank if the cell is; otherwise a blend with the neighbours that are not. */
   valueAt({ start, rows, columns }, column, row) {
     if (!(column >= 0 && row >= 0 && column < columns && row < rows)) return NaN;
-    const { values } = this.data, i = column | 0, j = row | 0, k = start + j * columns + i, own = values[k];
+    const { values } = this.data,
+      i = column | 0,
+      j = row | 0,
+      k = start + j * columns + i,
+      own = values[k];
     if (own !== own) return NaN;
-    const dx = column - i - 0.5, dy = row - j - 0.5, wx = Math.abs(dx), wy = Math.abs(dy);
-    const sideways = dx < 0 ? -(i > 0) : +(i < columns - 1), upward = columns * (dy < 0 ? -(j > 0) : +(j < rows - 1));
-    const a = values[k + sideways] - own || 0, b = values[k + upward] - own || 0, c = values[k + sideways + upward] - own || 0;
+    const dx = column - i - 0.5,
+      dy = row - j - 0.5,
+      wx = Math.abs(dx),
+      wy = Math.abs(dy);
+    const sideways = dx < 0 ? -(i > 0) : +(i < columns - 1),
+      upward = columns * (dy < 0 ? -(j > 0) : +(j < rows - 1));
+    const a = values[k + sideways] - own || 0,
+      b = values[k + upward] - own || 0,
+      c = values[k + sideways + upward] - own || 0;
     return own + a * wx * (1 - wy) + b * wy * (1 - wx) + c * wx * wy;
   }
 
   find(view, x, y, reach, frame) {
-    const { name, scale, fades } = this.data, { lon, lat } = view.place(x, y), grid = this.grids[frame] ?? this.grids[0];
+    const { name, scale, fades } = this.data,
+      { lon, lat } = view.place(x, y),
+      grid = this.grids[frame] ?? this.grids[0];
     const value = this.valueAt(grid, columnIn(grid, lon), rowIn(grid, lat));
     if (!fades || !(value >= scale.low)) return null;
     const facts = [[scale.unit, figures(scale.log ? 10 ** value : value, 2)]];

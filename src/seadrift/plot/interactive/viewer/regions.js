@@ -10,16 +10,22 @@ class Regions {
 
   draw(pen, view, time, sheet) {
     const { radius, elongation, bearing, overLand, lon, lat, colour, edge, dashed } = this.data;
-    const frame = Math.floor(time), share = time - frame, shown = [];
+    const frame = Math.floor(time),
+      share = time - frame,
+      shown = [];
     for (let item = 0, k = frame; k < radius.length; item++, k += this.frames) {
       if (Boolean(overLand[item]) !== (sheet === "moving")) continue;
-      const metres = 1000 * (radius[k] + (share && share * (radius[k + 1] - radius[k]))), stretch = Math.sqrt(elongation[k]);
-      const [x, y] = between(this.plane, view, k, share), pixels = metres * view.perMetre(lat[k]);
+      const metres = 1000 * (radius[k] + (share && share * (radius[k + 1] - radius[k]))),
+        stretch = Math.sqrt(elongation[k]);
+      const [x, y] = between(this.plane, view, k, share),
+        pixels = metres * view.perMetre(lat[k]);
       if (!(pixels > 1) || !view.holds(x, y, 2 * pixels * stretch)) continue;
-      const path = new Path2D(), corners = clamp(Math.ceil(6 * Math.sqrt(pixels)), 10, 120);
+      const path = new Path2D(),
+        corners = clamp(Math.ceil(6 * Math.sqrt(pixels)), 10, 120);
       const [x0, y0] = view.pixel(lon[k], lat[k]);
       for (let corner = 0; corner < corners; corner++) {
-        const along = stretch * Math.cos((TURN * corner) / corners), abeam = Math.sin((TURN * corner) / corners) / stretch;
+        const along = stretch * Math.cos((TURN * corner) / corners),
+          abeam = Math.sin((TURN * corner) / corners) / stretch;
         const course = bearing[k] * RADIANS + Math.atan2(abeam, along);
         const [across, down] = view.pixel(...travel(lon[k], lat[k], course, metres * Math.hypot(along, abeam)));
         path.lineTo(x + across - x0, y + down - y0);
@@ -46,7 +52,8 @@ class Regions {
   }
 
   keys() {
-    const { name, colour, edge, dashed } = this.data, path = new Path2D();
+    const { name, colour, edge, dashed } = this.data,
+      path = new Path2D();
     path.ellipse(0, 0, 11, 7, 0, 0, TURN);
     return [{ name, picture: swatch((pen) => this.paint(pen, [path], colour, edge, dashed)) }];
   }
@@ -54,7 +61,8 @@ class Regions {
 
 /** Where a great circle ends, on the sphere that fits the Earth there. `course` is in radians from north. */
 function travel(lon, lat, course, metres) {
-  const sine = Math.sin(lat * RADIANS), cosine = Math.cos(lat * RADIANS);
+  const sine = Math.sin(lat * RADIANS),
+    cosine = Math.cos(lat * RADIANS);
   const arc = (metres * (1 - SQUASH * sine * sine)) / (EARTH * Math.sqrt(1 - SQUASH));
   const endSine = sine * Math.cos(arc) + cosine * Math.sin(arc) * Math.cos(course);
   const turn = Math.atan2(Math.sin(course) * Math.sin(arc) * cosine, Math.cos(arc) - sine * endSine);

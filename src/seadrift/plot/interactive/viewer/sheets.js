@@ -1,6 +1,7 @@
 // The stack of canvases that a scene is drawn on. Leaflet slides and scales them until they are drawn afresh.
 
-const SHEETS = ["water", "land", "still", "moving", "top"], CHANGING = ["water", "moving"];
+const SHEETS = ["water", "land", "still", "moving", "top"],
+  CHANGING = ["water", "moving"];
 
 const Sheets = L.Renderer.extend({
   options: { padding: 0.12 },
@@ -33,7 +34,8 @@ const Sheets = L.Renderer.extend({
     if (this._map._animatingZoom && this._bounds) return;
     L.Renderer.prototype._update.call(this);
     L.DomUtil.setPosition(this._container, this._bounds.min);
-    const corner = this._bounds.min.add(this._map.getPixelOrigin()), size = this._bounds.getSize();
+    const corner = this._bounds.min.add(this._map.getPixelOrigin()),
+      size = this._bounds.getSize();
     this.view = new View(this.projection(), 2 ** this._map.getZoom(), corner.x, corner.y, size.x, size.y);
     this.redraw();
   },

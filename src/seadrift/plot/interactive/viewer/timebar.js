@@ -1,6 +1,7 @@
 // The slider, its clock and the play button. `time` counts frames, and is whole unless it is playing.
 
-const PLAY_SECONDS = 9, FEWEST_FRAMES_A_SECOND = 3;
+const PLAY_SECONDS = 9,
+  FEWEST_FRAMES_A_SECOND = 3;
 
 class Timebar {
   constructor(changed) {
@@ -9,7 +10,13 @@ class Timebar {
     this.slider = Object.assign(element("input"), { type: "range", min: 0, ariaLabel: "Time" });
     this.slider.oninput = () => this.choose(this.slider.valueAsNumber);
     [this.lead, this.date] = [element("b"), element("span")];
-    this.node = element("div", "sd-timebar", this.button, element("div", "sd-clock", this.lead, this.date), this.slider);
+    this.node = element(
+      "div",
+      "sd-timebar",
+      this.button,
+      element("div", "sd-clock", this.lead, this.date),
+      this.slider,
+    );
     this.load(null);
   }
 
@@ -35,7 +42,8 @@ class Timebar {
     this.button.ariaLabel = this.button.title = this.playing ? "Pause" : "Play";
     this.button.classList.toggle("sd-playing", this.playing);
     if (!this.playing) return this.move(this.frame);
-    const from = this.time < this.last ? this.time : 0, began = performance.now();
+    const from = this.time < this.last ? this.time : 0,
+      began = performance.now();
     const rate = Math.max(this.last / PLAY_SECONDS, FEWEST_FRAMES_A_SECOND) / 1000;
     const step = () => {
       const time = from + rate * (performance.now() - began);
@@ -49,7 +57,8 @@ class Timebar {
   move(time) {
     this.time = time;
     if (this.timeline) {
-      const { hours, origin, counted } = this.timeline, hour = hours[this.frame];
+      const { hours, origin, counted } = this.timeline,
+        hour = hours[this.frame];
       const date = origin === null ? "from each issue time" : clockText(Math.round(origin + 3600 * hour));
       const lead = `${hour > 0 ? "+" : hour < 0 ? "−" : ""}${figures(Math.abs(hour), 4)} h`;
       [this.lead.textContent, this.date.textContent] = counted ? [lead, date] : [date.slice(0, 10), date.slice(11)];

@@ -12,11 +12,13 @@ async function unpacked(value) {
 const isPlain = (list) => typeof list[0] !== "object" || list[0] === null || Array.isArray(list[0]);
 
 async function inflate({ packed, count, least, decimals }) {
-  const text = atob(packed), deflated = new Uint8Array(text.length);
+  const text = atob(packed),
+    deflated = new Uint8Array(text.length);
   for (let k = 0; k < text.length; k++) deflated[k] = text.charCodeAt(k);
   const stream = new Response(deflated).body.pipeThrough(new DecompressionStream("deflate"));
   const planes = new Uint8Array(await new Response(stream).arrayBuffer());
-  const values = new Float64Array(count), unit = 10 ** decimals;
+  const values = new Float64Array(count),
+    unit = 10 ** decimals;
   for (let k = 0, level = 0; k < count; k++) {
     let half = 0;
     for (let at = planes.length - count + k; at >= count; at -= count) half = half * 256 + planes[at];

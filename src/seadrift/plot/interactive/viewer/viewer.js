@@ -2,16 +2,22 @@
 
 const KINDS = { lines: Lines, points: Points, movers: Movers, regions: Regions, raster: Raster, arrows: Arrows };
 const PLANE = L.extend({}, L.CRS.Simple, { transformation: new L.Transformation(1, 0, 1, 0) });
-const WHOLE_WORLD = { west: -180, east: 180, south: -90, north: 90 };
-const KEYS = "Map. Arrow keys pan, plus and minus zoom, space plays, comma and full stop step, Enter picks the middle.";
-const MOUSE_REACH = 10, FINGER_REACH = 20, PATCHES_KEPT = 6;
+const MOUSE_REACH = 10,
+  FINGER_REACH = 20;
 
 class Viewer {
-  #options; #map; #sheets; #timebar; #nodes; #panel; #scene; #pointer; #wanted;
+  #options;
+  #map;
+  #sheets;
+  #timebar;
+  #nodes;
+  #panel;
+  #scene;
+  #pointer;
+  #served;
   #projection = mercator(0);
   #land = new Land([], this.#projection);
   #layers = [];
-  #served = [];
   #tip = new Tip();
   #homeScale = 1;
   #shows = 0;
@@ -19,41 +25,55 @@ class Viewer {
 
   constructor(parent, options = {}) {
     this.#options = options;
-    const [plane, frame, heading, panel] = [element("div", "sd-plane"), element("canvas", "sd-frame"), element("header"), element("aside")];
-    const where = element("div", "sd-position"), tools = element("div", "sd-tools",
-      button("", "Zoom in", () => this.#map.zoomIn(), "+"),
-      button("", "Zoom out", () => this.#map.zoomOut(), "−"),
-      button("sd-home", "Show everything", () => this.fit(this.#scene?.bounds ?? WHOLE_WORLD)),
-    );
-    const opener = button("sd-opener", "Legend", () => (opener.ariaExpanded = root.classList.toggle("sd-open")), "Legend");
-    const stage = element("div", "sd-stage", plane, frame, this.#tip.ring, where, tools, opener, this.#tip.card);
     this.#timebar = new Timebar(() => this.#nodes && this.#timeChanged());
-    const root = element("div", "sd-viewer sd-bare", element("div", "sd-layout", heading, stage, this.#timebar.node, panel));
-    parent.append(root);
-    this.#map = L.map(plane, {
-      crs: PLANE, center: [0, 0], zoom: 2, minZoom: 0, maxZoom: 17, zoomSnap: 0, wheelPxPerZoomLevel: 50,
-      zoomControl: false, attributionControl: false, trackResize: false, doubleClickZoom: !options.onClick,
-      maxBounds: [[-1.6 * WORLD, -20 * WORLD], [1.6 * WORLD, 20 * WORLD]],
+    const nodes = layOut(parent, this.#timebar, this.#tip, {
+      zoom: (by) => this.#map.zoomIn(by),
+      home: () => this.fit(this.#scene?.bounds ?? WHOLE_WORLD),
     });
-    this.#sheets = new Sheets((...what) => this.#paint(...what), () => this.#projection).addTo(this.#map);
-    this.#nodes = { root, plane, frame, heading, panel, where, opener };
-    Object.assign(plane, { role: "application", ariaLabel: KEYS });
+    const { plane } = nodes;
+    this.#map = L.map(plane, {
+      crs: PLANE,
+      center: [0, 0],
+      zoom: 2,
+      minZoom: 0,
+      maxZoom: 17,
+      zoomSnap: 0,
+      wheelPxPerZoomLevel: 50,
+      zoomControl: false,
+      attributionControl: false,
+      trackResize: false,
+      doubleClickZoom: !options.onClick,
+      maxBounds: [
+        [-1.6 * WORLD, -20 * WORLD],
+        [1.6 * WORLD, 20 * WORLD],
+      ],
+    });
+    this.#sheets = new Sheets(
+      (...what) => this.#paint(...what),
+      () => this.#projection,
+    ).addTo(this.#map);
+    this.#nodes = nodes;
     this.#listen();
     new ResizeObserver(() => this.#resized()).observe(plane);
-    this.#askCoast(WHOLE_WORLD, 1);
+    this.#served = new ServedCoast(options.coast, () => this.#setLand());
   }
 
   /** Takes a scene's JSON, parsed. Resolves once it is drawn, or a later one has taken its place. */
   async show(json, { keepView = false } = {}) {
-    const turn = ++this.#shows, scene = await unpacked(json);
+    const turn = ++this.#shows,
+      scene = await unpacked(json);
     if (turn !== this.#shows) return;
-    const { root, heading, panel } = this.#nodes, { bounds, pole, timeline } = scene, centre = (bounds.west + bounds.east) / 2;
+    const { root, heading, panel } = this.#nodes,
+      { bounds, pole, timeline } = scene,
+      centre = (bounds.west + bounds.east) / 2;
     const stays = keepView && pole === this.#projection.pole;
     if (!stays || !pole) this.#projection = pole ? stereographic(centre, pole) : mercator(centre);
-    const projection = this.#projection, switched = new Map(this.#layers.map((layer) => [layer.data.name, layer.chosen]));
+    const projection = this.#projection,
+      switched = new Map(this.#layers.map((layer) => [layer.data.name, layer.chosen]));
     this.#scene = scene;
     this.#layers = scene.layers.map((data) => {
-      const layer = new KINDS[data.kind](data, projection, timeline?.hours.length ?? 1), chosen = switched.get(data.name);
+      const layer = new KINDS[data.kind](data, projection, timeline?.hours.length ?? 1),
+        chosen = switched.get(data.name);
       return Object.assign(layer, { chosen, hidden: chosen === undefined ? Boolean(data.hidden) : !chosen });
     });
     this.#panel = panelOf(scene, this.#layers, projection, {
@@ -77,47 +97,66 @@ class Viewer {
 
   /** Brings `{west, east, south, north}` into view. */
   fit(box) {
-    const size = this.#map.getSize(), { x, y } = this.#projection;
+    const size = this.#map.getSize(),
+      { x, y } = this.#projection;
     this.#waiting = size.x && size.y ? null : box;
     if (this.#waiting) return;
     const rim = rimOf({ ...box, south: Math.min(box.south, 89.9), north: Math.max(box.north, -89.9) });
     const points = rim.map(([lon, lat]) => [y(lon, this.#projection.pole ? lat : clamp(lat, -89, 89)), x(lon, lat)]);
     this.#map.fitBounds(points, { padding: size.multiplyBy(0.07), animate: false });
+    this.#homeScale = 2 ** this.#map.getZoom();
   }
 
   /** Centres a place, at a scale that suits one thing, and tells what is there. */
   visit(lon, lat) {
-    const { x, y, centre } = this.#projection, { root, opener } = this.#nodes, east = wrapLon(lon, centre);
-    const closer = (400 / 150e3) / this.#view.perMetre(lat);
-    this.#map.setView([y(east, lat), x(east, lat)], this.#map.getZoom() + Math.max(Math.log2(closer), 0), { animate: false });
-    opener.ariaExpanded = root.classList.toggle("sd-open", false);
+    const { x, y, centre } = this.#projection,
+      east = wrapLon(lon, centre);
+    const closer = 400 / 150e3 / this.#view.perMetre(lat);
+    this.#map.setView([y(east, lat), x(east, lat)], this.#map.getZoom() + Math.max(Math.log2(closer), 0), {
+      animate: false,
+    });
+    this.#nodes.openPanel(false);
     this.#point(this.#map.getSize().divideBy(2), MOUSE_REACH);
   }
 
   /** Which of the scene's times is shown. */
-  get frame() { return this.#timebar.frame; }
-  set frame(frame) { this.#timebar.choose(frame); }
+  get frame() {
+    return this.#timebar.frame;
+  }
+  set frame(frame) {
+    this.#timebar.choose(frame);
+  }
 
-  play(playing = true) { this.#timebar.play(playing); }
+  play(playing = true) {
+    this.#timebar.play(playing);
+  }
 
   /** What is in view, as `{west, east, south, north}`. */
-  box() { return this.#view.box(); }
+  box() {
+    return this.#view.box();
+  }
 
   /** Where a place is in the browser's window, as `{x, y}`. */
   pixel(lon, lat) {
-    const view = this.#view, [x, y] = view.pixel(wrapLon(lon, view.place(view.width / 2, view.height / 2).lon), lat);
+    const view = this.#view,
+      [x, y] = view.pixel(wrapLon(lon, view.place(view.width / 2, view.height / 2).lon), lat);
     const { left, top } = this.#nodes.plane.getBoundingClientRect();
     return { x: left + x, y: top + y };
   }
 
   get #view() {
-    const { min } = this.#map.getPixelBounds(), { x, y } = this.#map.getSize();
+    const { min } = this.#map.getPixelBounds(),
+      { x, y } = this.#map.getSize();
     return new View(this.#projection, 2 ** this.#map.getZoom(), min.x, min.y, x, y);
   }
 
   #listen() {
-    const map = this.#map, { plane, frame } = this.#nodes;
-    map.on("mousemove", ({ containerPoint, originalEvent }) => originalEvent.buttons || this.#point(containerPoint, MOUSE_REACH));
+    const map = this.#map,
+      { plane, frame } = this.#nodes;
+    map.on(
+      "mousemove",
+      ({ containerPoint, originalEvent }) => originalEvent.buttons || this.#point(containerPoint, MOUSE_REACH),
+    );
     map.on("mouseout movestart", () => this.#point(null));
     map.on("click", ({ containerPoint, originalEvent }) => {
       this.#pick(containerPoint, originalEvent.pointerType === "mouse" ? MOUSE_REACH : FINGER_REACH);
@@ -126,8 +165,7 @@ class Viewer {
     map.on("move resize", () => this.#drawFrame());
     map.on("moveend", () => {
       frame.hidden = false;
-      clearTimeout(this.#wanted);
-      this.#wanted = setTimeout(() => this.#refineCoast(), 80);
+      this.#served.follow(this.#view);
     });
     const actions = {
       " ": () => this.play(!this.#timebar.playing),
@@ -136,7 +174,10 @@ class Viewer {
       Enter: () => this.#pick(map.getSize().divideBy(2), FINGER_REACH),
       Escape: () => this.#point(null),
     };
-    plane.addEventListener("keydown", (event) => Object.hasOwn(actions, event.key) && (event.preventDefault(), actions[event.key]()));
+    plane.addEventListener(
+      "keydown",
+      (event) => Object.hasOwn(actions, event.key) && (event.preventDefault(), actions[event.key]()),
+    );
   }
 
   #resized() {
@@ -145,12 +186,18 @@ class Viewer {
   }
 
   #pick(pixel, reach) {
-    const hit = this.#point(pixel, reach), { lon, lat } = this.#view.place(pixel.x, pixel.y);
-    this.#options.onClick?.({ lon: wrapLon(lon), lat, hit: hit && { layer: hit.layer, index: hit.index, title: hit.title } });
+    const hit = this.#point(pixel, reach),
+      { lon, lat } = this.#view.place(pixel.x, pixel.y);
+    this.#options.onClick?.({
+      lon: wrapLon(lon),
+      lat,
+      hit: hit && { layer: hit.layer, index: hit.index, title: hit.title },
+    });
   }
 
   #point(pixel, reach) {
-    const view = this.#view, place = pixel && view.place(pixel.x, pixel.y);
+    const view = this.#view,
+      place = pixel && view.place(pixel.x, pixel.y);
     const hit = pixel && findAt(this.#layers, view, pixel.x, pixel.y, reach, this.frame);
     this.#pointer = pixel && [pixel, reach];
     this.#nodes.where.textContent = place ? placeText(place.lon, place.lat) : "";
@@ -178,32 +225,21 @@ class Viewer {
   }
 
   #drawFrame() {
-    const view = this.#view, lost = this.#land.detailAt(view), { lat } = view.place(view.width / 2, view.height / 2);
+    const view = this.#view,
+      lost = this.#land.detailAt(view),
+      { lat } = view.place(view.width / 2, view.height / 2);
     const rough = !this.#options.coast && lost > 100 && lost * view.perMetre(lat) > 8;
     if (!view.width || !view.height) return;
-    drawFrame(sharpCanvas(view.width, view.height, this.#nodes.frame)[1], view, rough ? `coast simplified to ${lengthText(lost)}` : "");
+    drawFrame(
+      sharpCanvas(view.width, view.height, this.#nodes.frame)[1],
+      view,
+      rough ? `coast simplified to ${lengthText(lost)}` : "",
+    );
   }
 
   #setLand() {
-    this.#land = new Land([...this.#served, ...(this.#scene?.coast ?? [])], this.#projection);
+    this.#land = new Land([...this.#served.patches, ...(this.#scene?.coast ?? [])], this.#projection);
     this.#sheets.redraw(["land"]);
     this.#drawFrame();
-  }
-
-  /** Asks for the view and its surroundings, unless what is here is fine enough. */
-  #refineCoast() {
-    const view = this.#view, box = view.box(), across = box.east - box.west, up = box.north - box.south;
-    const pixel = up / view.height, west = wrapLon(box.west - across / 2);
-    if (!(pixel < 0.1) || this.#served.some((patch) => covers(patch, box) && patch.detail < Math.max(1.3 * pixel, 3e-4))) return;
-    const wider = { west, east: west + Math.min(2 * across, 360), south: Math.max(box.south - up / 2, -90), north: Math.min(box.north + up / 2, 90) };
-    this.#askCoast(wider, clamp(Math.round((3 * Math.max(across, up)) / pixel), 1, 8000));
-  }
-
-  async #askCoast(box, pixels) {
-    const patch = await unpacked((await this.#options.coast?.({ ...box, pixels })) ?? null);
-    if (!patch) return;
-    const isWorld = (each) => covers(each, WHOLE_WORLD), all = [...this.#served, patch];
-    this.#served = [all.findLast(isWorld), ...all.filter((each) => !isWorld(each)).slice(-PATCHES_KEPT)].filter(Boolean);
-    this.#setLand();
   }
 }

@@ -21,7 +21,8 @@ const lengthText = (metres) => (metres < 1000 ? `${figures(metres, 2)} m` : `${f
 
 /** In degrees and minutes, as on a chart. `sides` is "NS" or "EW". */
 function angleText(degrees, sides, decimals) {
-  const minutes = Number((Math.abs(degrees) * 60).toFixed(decimals ?? 2)), rest = Number((minutes % 60).toFixed(3));
+  const minutes = Number((Math.abs(degrees) * 60).toFixed(decimals ?? 2)),
+    rest = Number((minutes % 60).toFixed(3));
   const side = minutes === 0 || minutes === 10800 ? "" : sides[Number(degrees < 0)];
   const part = decimals ? rest.toFixed(decimals) : rest ? String(rest) : "";
   return `${Math.floor(minutes / 60)}°${part && (rest < 10 ? "0" : "") + part + "′"}${side}`;
@@ -40,7 +41,8 @@ function cellText(column, item, frame = 0, frames = 1) {
 
 /** What a tip says of one item of a layer. */
 function describe(layer, item, frame = 0, frames = 1) {
-  const title = layer.titles ? cellText(layer.titles, item) : "", name = layer.name.replace(/ \([\d, of]+\)$/, "");
+  const title = layer.titles ? cellText(layer.titles, item) : "",
+    name = layer.name.replace(/ \([\d, of]+\)$/, "");
   const facts = layer.facts.map((fact) => [fact.label, cellText(fact, item, frame, frames)]);
   return { title: title || name, kind: title && name, facts };
 }
