@@ -41,6 +41,8 @@ class Simulation:
         files = *scenario.forcing.sources, release.source, shoreline if Path(shoreline).is_file() else "", behaviour
         self.inputs = list(dict.fromkeys(filter(None, [*files, *drifter.sources])))
         """The files that it is made from."""
+        self.scenario = scenario
+        """The run as the engine will make it."""
         self.terms = scenario.terms
         """What moves the particles, in words."""
         self.notes = scenario.notes
