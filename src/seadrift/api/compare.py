@@ -50,7 +50,7 @@ class Comparison(Product):
 
 
 def compare(a: Simulation | PathLike, b: Simulation | PathLike) -> Comparison:
-    """Each run is a `Simulation`, or the `.nc`, `.csv` or `.parquet` file that one saved. Both are streamed."""
+    """Each run is a `Simulation`, or the `.nc`, `.zarr`, `.csv` or `.parquet` that one saved. Both are streamed."""
     inputs = [name for run in (a, b) for name in (run.inputs if isinstance(run, Simulation) else [str(run)])]
     return Comparison(distances(_clouds(a), _clouds(b)), list(dict.fromkeys(inputs)))
 
