@@ -43,7 +43,9 @@ def simulation_scene(outcome: Outcome, frames: Frames, shore: Shore) -> Scene:
     ]
     notes = [f"{heading}: {share}, {more}." for heading, share, more in wording.caveats(tally)]
     if len(paths.lon) < total:
-        notes.insert(0, f"{len(paths.lon):,} of the particles are drawn. The density and counts use all {total:,}.")
+        notes.insert(
+            0, f"{len(paths.lon):,} of the particles are drawn. The density, counts and landings use all {total:,}."
+        )
     return Scene(
         run_map.title(outcome),
         run_map.subtitle(outcome),
