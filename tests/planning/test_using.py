@@ -49,6 +49,7 @@ def test_an_area_is_gridded_at_sea_outside_the_target_and_a_line_is_followed():
     assert not shapely.contains_xy(plan.target, rows.lon, rows.lat).any()
     along = km(sd.plan(sea(0.5), TARGET, [at(0, -9), at(0, 9)], **SMALL).to_pandas())
     assert (len(along), np.abs(along.real).max().round(3)) == (30, 0)
+    assert 45 <= len(sd.plan(sea(0.5), TARGET, box(0, -100, 0.01, 100), **SMALL | {"candidates": 50}).by_time()) <= 50
     around = km(sd.plan(sea(0.5), TARGET, sd.Release.disc(*at(0, 0), 5), **SMALL).to_pandas())
     assert 4 < np.abs(around).max() <= 5
 
@@ -57,6 +58,7 @@ def test_a_hopeless_plan_says_so_and_still_draws(tmp_path):
     plan = sd.plan(sea(-0.5), TARGET, FROM, **SMALL)
     assert "No member from any point reached the target" in plan.table()
     assert km(plan.best).real > -2
+    assert "No member from any point came near" in sd.plan(sea(-0.5), TARGET, FROM, choose=2, **SMALL).table()
     assert len(plan.save(*(tmp_path / f"plan{suffix}" for suffix in plan.FORMATS))) == 7
 
 

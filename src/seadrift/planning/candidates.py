@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _LEAST_OUTSIDE = 0.01
 _MOST_NODES = 2_000_000  # of the grid round an area, of which a thin or scattered one holds few
-_ROUNDS = 6
+_ROUNDS = 16
 _MOST_NAMED = 5
 
 
@@ -129,7 +129,7 @@ def _grid(area: shapely.Geometry, count: int, usable: LandTest) -> tuple[Floats,
         kept = inside(area, lon, lat)
         kept[kept] = usable(wrap_lon(lon[kept]), lat[kept])
         grids.append((wrap_lon(lon[kept]), lat[kept], cell))
-        if 0.97 * count <= (found := len(grids[-1][0])) <= count:
+        if 0.97 * count <= (found := len(grids[-1][0])) <= count or (height == finest and found < count):
             break
         height *= 1.005 * math.sqrt(max(found, count / 100, 0.25) / count)
     if not (grids := [grid for grid in grids if len(grid[0])]):

@@ -52,6 +52,8 @@ def name(found: Findings, row: int) -> str:
 
 def verdict(found: Findings) -> str:
     if (covered := found.ranking.covered) is not None:
+        if not covered.any():
+            return "No member from any point came near the target; raise --hours or --reach, or widen --from."
         low, high = map(percent, np.quantile(covered[-1], [0.05, 0.95]))
         spread = "" if found.survey.course.certain else f" ({low} to {high} in nine deployments of ten)"
         return f"Expected to pass within {found.reach_km:g} km of {percent(covered[-1].mean())} of the target{spread}."
