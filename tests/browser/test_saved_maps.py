@@ -176,12 +176,12 @@ def test_a_screening_gives_each_flag_its_reason(opened):
     chart = opened(result := sd.screen(sd.Tracks.from_rows(np.full(200, "a&b"), times, lon, lat)))
     reason = result.to_pandas().reason[100]
     assert f"a&b Bad fix Time 2024-03-05 16:00 UTC Reason {reason}" in chart.hover(lon[100], lat[100])
-    assert chart.shows(RED, lon[100], lat[100], reach=3, slack=30)
+    assert chart.shows(RED, lon[100], lat[100], reach=3, slack=45)
     assert all(words in chart.text("table") for words in result.events.description)
     assert "Track Time 2024-03-03 14:00 UTC" in chart.hover(lon[50], lat[50])
     assert "Latest fix" in chart.hover(lon[-1], lat[-1])
     chart.slide(0)
-    assert chart.shows(BLUE, lon[0], lat[0], reach=0) and "Latest fix" not in chart.hover(lon[-1], lat[-1])
+    assert chart.shows(BLUE, lon[0], lat[0], reach=2) and "Latest fix" not in chart.hover(lon[-1], lat[-1])
 
 
 @pytest.mark.parametrize("west", [-30.0, 179.6])

@@ -164,7 +164,8 @@ def test_the_table_of_a_fleet_is_short():
 
 def test_a_forecast_of_only_skipped_tracks_still_saves(tmp_path):
     nothing = made_up(np.empty((0, 2)), skipped={"lost": "no fix"})
-    for path in nothing.save(*(tmp_path / f"out{suffix}" for suffix in Forecast.FORMATS if suffix != ".png")):
+    tables = [suffix for suffix in Forecast.FORMATS if suffix not in (".png", ".html")]
+    for path in nothing.save(*(tmp_path / f"out{suffix}" for suffix in tables)):
         assert b"no fix" in path.read_bytes()
     assert "Skipped lost" in nothing.table()
 

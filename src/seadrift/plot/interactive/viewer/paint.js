@@ -50,7 +50,12 @@ function sprite(symbol, size, colour) {
   } else pen.arc(0, 0, radius, 0, TURN);
   const hollow = symbol === "cross" || symbol === "ring";
   Object.assign(pen, { fillStyle: colour, lineJoin: "round", lineCap: "round" });
-  Object.assign(pen, hollow ? { strokeStyle: colour, lineWidth: 1.5 } : { strokeStyle: "#fff", lineWidth: size / 4 });
+  Object.assign(
+    pen,
+    hollow
+      ? { strokeStyle: colour, lineWidth: symbol === "cross" ? 1.8 : 1.5 }
+      : { strokeStyle: "#fff", lineWidth: size / 4 },
+  );
   if (hollow || size >= 5) pen.stroke();
   if (!hollow) pen.fill();
   return { canvas, stamp: (onto, x, y) => onto.drawImage(canvas, x - side / 2, y - side / 2, side, side) };

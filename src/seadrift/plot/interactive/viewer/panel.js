@@ -30,7 +30,9 @@ function panelOf(scene, layers, projection, { toggled, visit }) {
   const stretched = !projection.pole && Math.max(scene.bounds.north, -scene.bounds.south) > 85;
   const notes = [
     ...scene.notes,
-    ...(stretched ? ["Beyond 85°, this projection stretches distances more than elevenfold."] : []),
+    ...(stretched
+      ? ["Beyond 85°, distances are stretched over elevenfold, and shapes that reach the pole are not true."]
+      : []),
   ];
   const made = element("details", "", element("summary", "", "How it was made"), element("pre", "", scene.provenance));
   const credit = `${scene.credit}. ${projection.name}. Not for navigation. seadrift ${scene.version}, with Leaflet.`;
