@@ -7,6 +7,7 @@ from typing import NamedTuple
 from seadrift.errors import SeadriftError
 from seadrift.evaluate.entrants import is_function
 from seadrift.evaluate.feed import Feed, unlabelled
+from seadrift.evaluate.kept_reads import with_reads_kept
 from seadrift.evaluate.protocol import Protocol
 from seadrift.evaluate.replay import Answers, reason, replay
 from seadrift.evaluate.splits import Fold
@@ -65,7 +66,10 @@ class Folds:
         if prepared.model is None:
             return Answers.staying(trials.last_lon, trials.last_lat, len(self.protocol.leads), prepared.history), 0.0
         model = [prepared.model, *prepared.model.members][run]
-        feed, began = Feed(tracks, self.trainer.forcing, self.protocol.along_track), time.process_time()
+        feed, began = (
+            Feed(tracks, with_reads_kept(self.trainer.forcing), self.protocol.along_track),
+            time.process_time(),
+        )
         return replay(model.forecaster.forecast, label, feed, trials, self.protocol), time.process_time() - began
 
 
