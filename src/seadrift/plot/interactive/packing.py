@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from seadrift.arrays import Ints
-
 _DEGREE_DECIMALS = 5  # about a metre
 
 
@@ -18,7 +16,7 @@ def packed(values: ArrayLike, decimals: int = 0) -> dict[str, Any]:
     known = np.isfinite(scaled)
     least = np.floor(scaled.min(where=known, initial=np.inf)) if known.any() else 0.0
     # Counting from 1 leaves 0 for a blank, so that gaps cost no more than the values beside them.
-    steps: Ints = np.diff(np.where(known, np.rint(scaled) - (least - 1), 0).astype(np.int64), prepend=0)
+    steps = np.diff(np.where(known, np.rint(scaled) - (least - 1), 0), prepend=0).astype(np.int64)
     zigzag = ((steps << 1) ^ (steps >> 63)).astype("<u8")
     width = max(1, (int(zigzag.max(initial=0)).bit_length() + 7) // 8)
     planes = zigzag.view(np.uint8).reshape(-1, 8)[:, :width].T.tobytes()
