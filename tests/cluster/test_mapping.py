@@ -59,6 +59,13 @@ def test_a_workers_refusal_is_the_same_sentence_and_a_given_client_stays_open(wo
     assert workers.client.status == "running"
 
 
+def test_a_module_that_the_workers_lack_is_named(scheduler, tmp_path, monkeypatch):
+    (tmp_path / "only_here.py").write_text("def work(part): return part")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(SeadriftError, match="uses the module only_here"), connect(scheduler) as cluster:
+        list(cluster.map(__import__("only_here").work, [0], "Working"))
+
+
 def test_a_passing_fault_is_tried_again(scheduler, tmp_path):
     def shaky(part):
         if not (mark := tmp_path / str(part)).exists():

@@ -11,7 +11,7 @@ import seadrift as sd
 from seadrift.coast import on_land
 from seadrift.engine import Status
 from seadrift.geo import distance
-from seadrift.results import simulation as api
+from seadrift.results import simulation_files
 from seadrift.times import DAY, HOUR
 
 HERE = sd.Release(LON, LAT)
@@ -79,7 +79,7 @@ def test_the_summary_finds_the_middle_of_a_cloud_on_the_dateline():
 
 @pytest.mark.parametrize("held", [False, True])
 def test_every_format_holds_the_same_run(tmp_path, monkeypatch, held):
-    monkeypatch.setattr(api, "_BATCH_ROWS", 10)
+    monkeypatch.setattr(simulation_files, "_BATCH_ROWS", 10)
     release = sd.Release([LON, LON + 2.99, LON], [LAT] * 3, time=["2024-01-01", "2024-01-01", "2024-01-01T05:10"])
     run = sd.simulate(sd.Forcing(field(0.5, hours=[0, 48])), release, hours=13, diffusivity=5, memory="2h")
     if held:
@@ -118,7 +118,7 @@ def test_a_run_that_fails_midway_leaves_nothing(tmp_path, monkeypatch):
             raise sd.SeadriftError("The file is damaged.")
         return whole.read(times, rows, columns)
 
-    monkeypatch.setattr(api, "_BATCH_ROWS", 1)
+    monkeypatch.setattr(simulation_files, "_BATCH_ROWS", 1)
     run = sd.simulate(sd.Forcing(sd.Field(whole.lon, whole.lat, whole.time, read)), HERE)
     with pytest.raises(sd.SeadriftError, match="damaged"):
         run.save(tmp_path / "a.nc", tmp_path / "a.csv", tmp_path / "a.parquet")
@@ -130,7 +130,7 @@ def test_a_table_writer_that_fails_stops_the_run(tmp_path, monkeypatch):
         next(frames)
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(api, "_BATCH_ROWS", 1)
+    monkeypatch.setattr(simulation_files, "_BATCH_ROWS", 1)
     monkeypatch.setattr("seadrift.io.writers.simulation_rows.write_table", full_disk)
     with pytest.raises(OSError, match="No space"):
         sd.simulate(NORTHWARD, HERE).save(tmp_path / "a.nc", tmp_path / "a.csv")

@@ -1,5 +1,6 @@
 """Reaching a scheduler."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -35,7 +36,8 @@ def connect(scheduler: Scheduler, inputs: Iterable[str | os.PathLike[str]] = ())
         yield cluster
 
 
-def _client_at(address: str) -> "Client":
+@contextmanager
+def _client_at(address: str) -> Iterator["Client"]:
     from distributed import Client
     from distributed.comm.addressing import get_address_host_port
 
@@ -44,11 +46,18 @@ def _client_at(address: str) -> "Client":
     except (ValueError, NotImplementedError):
         raise SeadriftError(f"The scheduler {address!r} is not an address; give one like tcp://HOST:8786.") from None
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError:
         raise SeadriftError(
             f"No Dask scheduler answers at {address}; start one with `dask scheduler`, or check the address."
         ) from None
+    log = logging.getLogger("distributed.client")  # it would bury our sentence about a lost scheduler in tracebacks
+    was, log.disabled = log.disabled, True
+    try:
+        with client:
+            yield client
+    finally:
+        log.disabled = was
 
 
 def _checked(client: object) -> "Client":

@@ -71,7 +71,13 @@ class Job:
             raise other_release(worker.address, __version__, self._version)
         if "numba" not in sys.modules:
             os.environ.setdefault("NUMBA_NUM_THREADS", str(worker.state.nthreads))
-        return pickle.loads(self._packed)
+        try:
+            return pickle.loads(self._packed)
+        except ModuleNotFoundError as error:
+            raise SeadriftError(
+                f"The job uses the module {error.name}, which the worker {worker.address} lacks; install it on every "
+                "worker, or put it on their PYTHONPATH."
+            ) from None
 
 
 def other_release(worker: str, theirs: str | None, ours: str) -> SeadriftError:

@@ -1,7 +1,8 @@
 """A simulation as CF trajectories in a Zarr store, which several processes can fill at once."""
 
+import shutil
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from seadrift.io.writers.simulation_netcdf import ID, trajectory_attributes, var
 
 _CHUNK_PARTICLES = 1 << 20
 _COMPRESSOR = {"id": "blosc", "cname": "lz4", "clevel": 5, "shuffle": 1}
+_INDEX = ".zmetadata"
 _FORMAT = 2  # which every release of xarray reads, and for which consolidated metadata is standard
 
 
@@ -54,7 +56,7 @@ def writer(header: Header, path: Path, first: int | None = None) -> Iterator[Add
                 create(header, path, measures, count, min(count, _CHUNK_PARTICLES))
             for name, array in zarr.open_group(path, mode="r+").arrays():
                 arrays[name] = array.with_config({"write_empty_chunks": array.fill_value is None})
-        path.stat()  # Zarr would make the folder again, after a run that failed had removed it
+        (path / _INDEX).stat()  # a run that has failed elsewhere has removed the store
         times = slice(len(seconds_so_far), len(seconds_so_far) + len(seconds))
         seconds_so_far.extend(seconds.round(3))
         for name, values in {"lon": lon, "lat": lat, "status": status, **measures}.items():
@@ -64,7 +66,13 @@ def writer(header: Header, path: Path, first: int | None = None) -> Iterator[Add
             if not first:
                 arrays["time"][:] = np.array(seconds_so_far)
 
-    yield add
+    try:
+        yield add
+    finally:
+        if first is not None and not (path / _INDEX).exists():  # Zarr makes the folders of a removed draft again
+            shutil.rmtree(path, ignore_errors=True)
+            with suppress(OSError):
+                path.parent.rmdir()
 
 
 def tidy(path: Path) -> None:
