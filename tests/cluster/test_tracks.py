@@ -204,8 +204,32 @@ def test_the_commands(files, scheduler, command, tmp_path):
     done = command("forecast", files, "--scheduler", scheduler, "-o", "f.csv")
     assert "Passed over" in done.stderr
     assert pd.read_csv(tmp_path / "f.csv").id.nunique() == 13
+    asked = files, "--scheduler", scheduler, "--device", "cpu", "--model", "persistence"
+    assert "persistence" in command("backtest", *asked, "--every", "96h").stdout
+    assert "Passed over" in command("train", *asked, "-o", "m.seadrift").stderr
+    assert sd.load_model(tmp_path / "m.seadrift").training["tracks"] == 13
+
+
+def test_rounds_in_forecast_currents_are_the_same(scheduler, tmp_path, monkeypatch):
+    monkeypatch.setattr(rounds, "ROWS_A_ROUND", 1)
+    made_up_radar.dataset(made_up_radar.currents(12)).to_netcdf(path := tmp_path / "radar.nc")
+    now, earlier = (track(turning(0.1, 19), start=(-29.5, 35.4), days=2, name=name) for name in "ab")
+    fleet = pd.concat([now, earlier.assign(time=earlier.time - pd.Timedelta("2D"))])
+    asked = {"forcing": sd.read_forcing(path), "extend": "day-mean", "hours": 6}
+    here, there = (sd.forecast(fleet, scheduler=each, **asked) for each in (None, scheduler))
+    assert_same_forecast(here, there)
+    assert len(there.provenance["settings"]["currents_forecast_from"]) == 2
 
 
 def test_dask_is_not_imported_without_a_scheduler(files):
     code = "import sys, seadrift as sd; sd.screen('fixes'); sd.forecast('fixes'); sd.backtest, sd.train; "
     subprocess.run([sys.executable, "-c", code + "assert not {'dask', 'distributed'} & set(sys.modules)"], check=True)
+
+
+def test_real_drifters(real_data, scheduler, monkeypatch):
+    monkeypatch.setattr(rounds, "ROWS_A_ROUND", 60_000)
+    path = real_data / "bench/pacific-2015.parquet"
+    here, there = (sd.screen(path, scheduler=each) for each in (None, scheduler))
+    np.testing.assert_equal(vars(there.verdicts), vars(here.verdicts))
+    assert_frame_equal(there.events, here.events, check_exact=True)
+    assert_same_forecast(*(sd.forecast(path, scheduler=each) for each in (None, scheduler)))

@@ -32,7 +32,7 @@ class Legs(NamedTuple):
         return self.tick // _SEASON
 
     def where(self, chosen: Bools | Ints) -> Self:
-        return self._make(values[chosen] for values in self)
+        return type(self)(self.tick[chosen], self.lon[chosen], self.lat[chosen], self.velocity[chosen])
 
 
 def against_neighbours(legs: Legs) -> Floats:
