@@ -83,11 +83,14 @@ def test_named_points_a_behaviour_and_a_client_give_the_local_result(sea, worker
     np.testing.assert_allclose(*(run.density(cell_km=1).grid.shares for run in (here, there)), rtol=1e-12)
 
 
-@pytest.mark.parametrize("opened", [xr.open_dataset, lambda path: xr.load_dataset(path).drop_encoding()])
-def test_datasets_and_forecast_currents_travel_too(scheduler, opened, tmp_path):
-    path = write_sea(tmp_path / "sea.nc", np.linspace(14, 15, 11), np.linspace(35.5, 36.5, 11), 30)
+@pytest.mark.parametrize(
+    ("opened", "model"),
+    [(xr.open_dataset, "auto"), (lambda path: xr.load_dataset(path).drop_encoding(), "persistence")],
+)
+def test_datasets_and_forecast_currents_travel_too(scheduler, opened, model, tmp_path):
+    path = write_sea(tmp_path / "sea.nc", np.linspace(14, 15, 11), np.linspace(35.5, 36.5, 11), 80)
     forcing, release = sd.read_forcing(opened(path)), sd.Release(14.3, 35.7, 600)
-    runs = (sd.simulate(forcing, release, hours=2, extend="persistence", scheduler=at) for at in (None, scheduler))
+    runs = (sd.simulate(forcing, release, hours=2, extend=model, scheduler=at) for at in (None, scheduler))
     same_run(*(run.to_xarray() for run in runs))
 
 

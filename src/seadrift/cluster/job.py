@@ -1,11 +1,12 @@
 """`Job`: the work as it travels, and what a worker does with it."""
 
+import io
 import os
 import pickle
 import sys
 import threading
 from collections.abc import Callable
-from functools import cached_property
+from functools import _lru_cache_wrapper, cached_property, lru_cache
 from typing import Any
 
 import cloudpickle
@@ -20,15 +21,29 @@ MOST_BYTES = 100_000_000
 _ONE_AT_A_TIME = threading.Lock()  # NetCDF is not safe among threads, and a part uses all of its worker's cores
 
 
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, thing: Any) -> Any:
+        """A cached function goes by name, unless it has none that a worker could find. Then it goes, with no cache."""
+        if isinstance(thing, _lru_cache_wrapper):
+            name = getattr(thing, "__qualname__", "")
+            if getattr(sys.modules.get(thing.__module__), name, None) is not thing:
+                return _cached, (thing.__wrapped__, thing.cache_info().maxsize)
+        return super().reducer_override(thing)
+
+
+def _cached(function: Callable[..., Any], most: int | None) -> Callable[..., Any]:
+    return lru_cache(most)(function)
+
+
 def packed(thing: object) -> bytes:
     """Bytes, so that the scheduler passes them on without opening any forcing."""
     try:
-        data = cloudpickle.dumps(thing)
-    except (TypeError, pickle.PicklingError) as error:
+        _Pickler(file := io.BytesIO()).dump(thing)
+    except (TypeError, AttributeError, pickle.PicklingError) as error:
         raise SeadriftError(
             f"Cannot send the job to the workers ({error}); save what it is made from to files, and name those."
         ) from None
-    if len(data) > MOST_BYTES:
+    if len(data := file.getvalue()) > MOST_BYTES:
         raise SeadriftError(
             f"The job holds {len(data) / 1e6:,.0f} MB in memory, and at most {MOST_BYTES / 1e6:g} MB is sent to "
             "workers; save the forcing to files that they can read, and name those."
