@@ -37,6 +37,12 @@ assert not {"dask", "distributed"} & set(sys.modules)
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
+def test_the_command_does_not_let_xarray_import_dask(command, tmp_path):
+    write_grid(tmp_path / "currents.nc")
+    done = command("info", "currents.nc", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert done.returncode == 0 and " xarray\n" in done.stderr and "dask.base" not in done.stderr
+
+
 def test_results_come_in_order_and_parts_are_taken_a_few_at_a_time(scheduler):
     for where in None, scheduler:
         parts = count()

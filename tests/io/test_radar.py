@@ -1,5 +1,8 @@
 """Radar: point lists put on their grid, quality flags and outages."""
 
+import tarfile
+import zipfile
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -115,3 +118,17 @@ def test_missing_hours_are_holes_in_radar_but_not_in_a_model():
     assert len(read_forcing(model.where(model.lon > 11)).current.time) == 6
     flickering = sea(hours).where(np.random.default_rng(0).random((6, 7, 9)) < 0.8)
     assert read_forcing(flickering).current.patchy and len(read_forcing(flickering).current.time) == 24
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar"])
+def test_an_uncompressed_archive_of_totals_is_not_taken_for_one_of_them(tmp_path, kind):
+    lon, lat = (each.ravel() for each in radar_grid())
+    path = tmp_path / f"all.{kind}"
+    with (zipfile.ZipFile if kind == "zip" else tarfile.open)(path, "w") as archive:
+        for hour in range(3):
+            (member := tmp_path / f"{hour}.tuv").write_text(
+                totals(hour, [(x, y, 0, 9, 9) for x, y in zip(lon, lat, strict=True)])
+            )
+            (archive.write if kind == "zip" else archive.add)(member, member.name)
+    with pytest.raises(SeadriftError):
+        read_forcing(path)

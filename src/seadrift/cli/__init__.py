@@ -5,7 +5,7 @@ import gc
 import sys
 from importlib import import_module
 from io import TextIOWrapper
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 from typer.core import TyperCommand
@@ -38,6 +38,7 @@ _COMMANDS = (
     "objects",
 )
 _HEADINGS: dict[str | None, dict[str, str]] = {}  # by command, then by option
+_MAY_NEED_DASK = ("--scheduler", "fetch", "watch", "--model", "--behaviour")  # clusters, Copernicus and users' code
 
 
 class _Command(TyperCommand):
@@ -79,7 +80,14 @@ def _options(
     """Where will it drift, and how sure are we? Forecasts for ocean buoys and debris."""
 
 
+def _hide_dask(words: list[str]) -> None:
+    """Where Dask is installed, xarray imports it to open any file, which takes a third of a second."""
+    if not any(mark in word for word in words for mark in _MAY_NEED_DASK):
+        cast("dict[str, Any]", sys.modules).setdefault("dask", None)
+
+
 def main() -> None:
+    _hide_dask(sys.argv[1:])
     if isinstance(sys.stdout, TextIOWrapper):  # a terminal that lacks a character must not stop the command
         sys.stdout.reconfigure(errors="backslashreplace")
     # Most of a short run is importing, which makes many objects and no garbage.

@@ -17,7 +17,7 @@ from seadrift.engine.kernels.earth import floor, wrapped
 from seadrift.engine.kernels.layout import OFF_GRID, UNREAD, Mesh, Window
 from seadrift.geo import SHORTEST_DEGREE
 
-_WELL_INSIDE, _ON_EDGE = np.float32(1e-3), np.float32(-3e-5)  # shares of a cell
+_WELL_INSIDE, _ON_EDGE = np.float32(2e-4), np.float32(-3e-5)  # shares of a cell
 _LONGEST_WALK = 12  # cells
 _ONE, _TWO, _FOUR = map(np.float32, (1, 2, 4))
 

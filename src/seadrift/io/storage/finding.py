@@ -24,7 +24,7 @@ FORMATS = "NetCDF, GRIB, Zarr or CODAR totals"
 MAX_FILES = 200_000
 
 _GRIB = re.compile(rb"\A[^\0]{0,200}?GRIB...[\x01\x02]", re.DOTALL)  # a bulletin's heading may come first
-_TOTALS = re.compile(rb"%FileType:\s*LLUV\s+tots")
+_TOTALS = re.compile(rb"\A[^\0]*%FileType:\s*LLUV\s+tots")  # as text, and not as a member of an archive
 
 
 def format_of(path: Path) -> Format | None:
