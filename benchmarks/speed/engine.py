@@ -26,7 +26,7 @@ Whole processes, one run each, by RK4 in 10-minute steps, with positions written
 diffusion and beaching. A tool that keeps compiled
 code on disk has run before. Parcels and OpenDrift step on one core. OceanTracker is handed each grid as triangles, and
 making them is not timed. Parcels 4 and OpenDrift are slow, so they run only the smaller jobs, where starting up counts
-for more; nothing is extrapolated."""
+for more; nothing is extrapolated. `ONLY=coast` adds an uneven and a projected grid."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Race:
     particles: int
     peers: tuple[str, ...]
     maps: bool = False
+    optional: bool = False
+    """Whether it runs only when it is picked by name, which keeps the whole suite short."""
 
     def __str__(self):
         grid = f", {self.grid}" * (self.sea == "coast")
@@ -59,7 +61,8 @@ RACES = (
     Race("ocean", "regular", 10_000, (*COMPILED, "parcels4", "opendrift")),
     Race("ocean", "regular", 100_000, COMPILED),
     Race("ocean", "regular", MILLION, COMPILED),
-    *(Race("coast", grid, 100_000, COMPILED) for grid in ("regular", "uneven", "projected", "roms")),
+    *(Race("coast", grid, 100_000, COMPILED) for grid in ("regular", "roms")),
+    *(Race("coast", grid, 100_000, COMPILED, optional=True) for grid in ("uneven", "projected")),
     Race("coast", "triangles", 100_000, ("oceantracker",)),
     Race("coast", "regular", 10_000, ("opendrift",), maps=True),
 )
@@ -72,7 +75,11 @@ def run(report):
     compiled = set()
     for race in RACES:
         peers = [peer for peer in race.peers if report.wants("peers", peer, *race.names)]
-        if not peers or (report.small and race.sea == "ocean" and race is not RACES[0]):
+        if (
+            not peers
+            or (race.optional and not report.only)
+            or (report.small and race.sea == "ocean" and race is not RACES[0])
+        ):
             continue
         race = replace(race, particles=_SMALL) if report.small else race
         with report.attempt(str(race)):

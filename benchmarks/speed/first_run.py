@@ -22,7 +22,7 @@ def run(report):
     for feature in FEATURES:
         if feature.name in _FIRSTS:
             commands[f"{feature.name}, {feature.amount(feature.small)}"] = command_of(feature, feature.small)
-    for name, words in commands.items():
+    for name, words in list(commands.items())[-1 if report.small else 0 :]:
         with report.attempt(f"First {name}"), scratch() as folder:
             empty = {variable: str(folder / variable) for variable in _CACHES}
             report.row(name, *(cell for _ in range(2) for cell in cells(whole_process(words, folder, **empty))))

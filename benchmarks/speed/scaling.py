@@ -5,7 +5,7 @@ from string import Formatter
 
 from .features import FEATURES
 from .inputs import fields, tracks
-from .measure import SEADRIFT, Cost, scratch, warm_calls, whole_process
+from .measure import SEADRIFT, scratch, warm_calls, whole_process
 from .report import cells, figure
 
 NAMES_TO_PICK = {"features", *(feature.verb for feature in FEATURES)}
@@ -22,13 +22,13 @@ INPUTS = {
 }
 _SLACK = 1.3
 _TICK = 1e-4  # stands in for a time too short for the server's CPU clock
-_NOISE = Cost(wall=0.05, cpu=0.05, megabytes=20)
+_NOISE_SECONDS, _NOISE_SHARE, _NOISE_MEGABYTES = 0.05, 0.15, 20  # the share is of the smallest size's time
 
 METHOD = """\
 *Python* is a call in a process that has made it before; *command* is the whole process. Both read and write the same
 files. A call under half a second is the best of up to three, and the rest are single runs. Peaks are of the whole
 process. *Growth* is the largest size's cost over the usual one's, and is in bold where CPU time or memory, beyond what
-the smallest size needs, grows over 1.3 times as fast as the job."""
+the smallest size needs, grows over 1.3 times as fast as the job, after an allowance for noise."""
 
 
 def run(report):
@@ -66,15 +66,18 @@ def filled(template, size, quote):
 
 
 def growth(report, job, sizes, costs):
-    """A cell for each measure."""
-    found = []
-    for measure, noise, values in zip(Cost._fields, _NOISE, zip(*costs, strict=True), strict=True):
-        ratio = figure(values[2] / max(values[1], _TICK))
-        # The wall time also depends on how many cores a size can use.
-        in_step = measure == "wall" or not outgrows(sizes, values, noise)
-        what = "CPU time" if measure == "cpu" else "memory"
-        found.append(report.marked(f"× {ratio}", in_step, f"{job}: {what} grows faster than the job (× {ratio})."))
-    return found
+    """A cell for each measure. The wall time is not judged, as it depends on how many cores a size can use."""
+    wall, cpu, megabytes = zip(*costs, strict=True)
+
+    def ratio(values):
+        return f"× {figure(values[2] / max(values[1], _TICK))}"
+
+    def judged(what, values, noise):
+        shortfall = f"{job}: {what} grows faster than the job ({ratio(values)})."
+        return report.marked(ratio(values), not outgrows(sizes, values, noise), shortfall)
+
+    cpu_noise = _NOISE_SECONDS + _NOISE_SHARE * cpu[0]
+    return ratio(wall), judged("CPU time", cpu, cpu_noise), judged("memory", megabytes, _NOISE_MEGABYTES)
 
 
 def outgrows(sizes, values, noise):
