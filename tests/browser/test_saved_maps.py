@@ -10,7 +10,7 @@ from outputs.made_up import ISSUED, made_up
 
 import seadrift as sd
 from seadrift.geo import move
-from seadrift.plot.page import BLUE, LAND, RED, SEA
+from seadrift.plot.colours import BLUE, LAND, RED, SEA
 
 NINETY, FIFTY = "#f1e8cd", "#efc599"  # the regions' colours over the sea
 HOSTILE = '</script><img src=x onerror="window.broken=1"><!--'

@@ -7,11 +7,11 @@ import pytest
 from browser.saved_map import SavedMap
 
 from seadrift.geo import Box
+from seadrift.plot.colours import LAND, SEA
 from seadrift.plot.interactive import assets, layers
 from seadrift.plot.interactive.land import coast_json
 from seadrift.plot.interactive.layers import Numbers, Scale
 from seadrift.plot.interactive.scene import Scene
-from seadrift.plot.page import LAND, SEA
 
 _CREATE = """() => {
     window.clicks = [];

@@ -14,7 +14,7 @@ from matplotlib.ticker import PercentFormatter
 from seadrift.evaluate import sheet, text
 from seadrift.geo import move
 from seadrift.plot.chart import Chart
-from seadrift.plot.page import INK, SEA
+from seadrift.plot.colours import INK, SEA
 from seadrift.times import clock, from_seconds
 from seadrift.wording import printable
 

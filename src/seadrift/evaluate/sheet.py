@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from seadrift.coast import CREDIT
-from seadrift.plot.page import BLUE, FAINT, GREEN, INK, ORANGE, RED
+from seadrift.plot.colours import BLUE, FAINT, GREEN, INK, ORANGE, RED
 
 Rows = Sequence[Callable[[list[Axes]], None]]
 """Each draws on three panels side by side."""

@@ -17,11 +17,12 @@ from seadrift.analysis.stretches import compass
 from seadrift.arrays import Floats, Ints, Vectors
 from seadrift.engine.particles import Paths, Status
 from seadrift.geo import wrap_lon
-from seadrift.plot import run_map
+from seadrift.plot import run_looks, run_map
 from seadrift.plot.arrows import Arrows, arrow_line
 from seadrift.plot.chart import Chart, add_locator
+from seadrift.plot.colours import BLUE, FAINT, INK
 from seadrift.plot.gif import write_gif
-from seadrift.plot.page import BLUE, FAINT, INK, Page, headed_page
+from seadrift.plot.page import Page, headed_page
 from seadrift.times import HOUR, clock, from_seconds
 
 Layer = Callable[[int], list[Artist]]
@@ -37,7 +38,7 @@ _FIELD_NAMES = {"current": "Current", "wind": "Wind", "stokes": "Stokes drift"}
 def animate(outcome: Outcome, sample: Sample, path: Path) -> None:
     paths, counts = sample.paths(), np.array(sample.counts)
     frames = len(paths.seconds)
-    with headed_page(run_map.title(outcome), run_map.subtitle(outcome), run_map.credit(outcome), _DPI) as sheet:
+    with headed_page(run_looks.title(outcome), run_looks.subtitle(outcome), run_looks.credit(outcome), _DPI) as sheet:
         some = np.unique(np.linspace(0, frames - 1, 8).astype(int))
         shown = [(paths.lon[:, some], paths.lat[:, some]), (paths.lon[:_TRAILS], paths.lat[:_TRAILS])]
         chart = run_map.open_chart(sheet, outcome, shown)
@@ -68,10 +69,10 @@ def _clock(sheet: Page, seconds: Floats) -> Layer:
 def _counts(sheet: Page, seconds: Floats, counts: Ints, backward: bool) -> Layer:
     """How many have each fate, in figures, and through time with a cursor."""
     seen = {Status.DRIFTING, *np.flatnonzero(counts.any(axis=0))}
-    fates = {fate: colour for fate, colour in run_map.FATE_COLOURS.items() if fate in seen}
+    fates = {fate: colour for fate, colour in run_looks.FATE_COLOURS.items() if fate in seen}
     figures = {}
     for k, (fate, colour) in enumerate(fates.items()):
-        cells = ["●", run_map.fate_name(fate, backward), ""]
+        cells = ["●", run_looks.fate_name(fate, backward), ""]
         dot, _, figures[fate] = sheet.row(cells, (0, 0.09, -1), 0.24 if k else 0.38, size=10.5)
         dot.set_color(colour)
     hours, axes = (seconds - seconds[0]) / HOUR, sheet.inset(0.95)
@@ -119,7 +120,7 @@ def _particles(chart: Chart, paths: Paths) -> Layer:
     trails = chart.axes.add_line(Line2D([], [], color=BLUE, lw=0.7, alpha=0.3))
     dots = {
         fate: chart.axes.add_line(Line2D([], [], ls="none", **run_map.dot_style(fate, len(points), 1.25)))
-        for fate in run_map.FATE_COLOURS
+        for fate in run_looks.FATE_COLOURS
     }
 
     def move(frame: int) -> list[Artist]:

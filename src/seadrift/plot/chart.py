@@ -15,8 +15,9 @@ from seadrift.analysis.shoreline import rings as shore_rings
 from seadrift.arrays import Floats, Vectors
 from seadrift.coast.shapes import outlines
 from seadrift.geo import SHORTEST_DEGREE, wrap_lon
+from seadrift.plot.colours import INK, LAND, RED, SHALLOWS, SHORE
 from seadrift.plot.graticule import draw_graticule
-from seadrift.plot.page import INK, LAND, RED, SHALLOWS, SHORE, Page
+from seadrift.plot.page import Page
 from seadrift.plot.view import View
 
 if TYPE_CHECKING:

@@ -17,12 +17,11 @@ from seadrift.currents.site import Site
 from seadrift.geo import wrap_lon
 from seadrift.plot.arrows import arrow_line
 from seadrift.plot.chart import Chart, add_locator
+from seadrift.plot.colours import INK, RED
+from seadrift.plot.current_forecast_looks import HINDCAST_NOTE, headings
 from seadrift.plot.gif import write_gif
-from seadrift.plot.page import INK, RED, Page, headed_page, page
+from seadrift.plot.page import Page, headed_page, page
 from seadrift.times import clock
-from seadrift.wording import printable
-
-HINDCAST_NOTE = "uses wind from after the issue time"
 
 _PANELS, _MOST_FRAMES, _DPI = 4, 120, 90
 _POINTS_APART = 17  # between arrows, in printer's points
@@ -46,14 +45,6 @@ def animate(forecast: CurrentPrediction, path: Path) -> None:
         chart, show = _map(sheet.panels(1)[0], forecast, _key(sheet, forecast))
         add_locator(sheet, [chart])
         write_gif(sheet.figure, lambda frame: show(times[frame]), len(times), 0, _FRAME, path, forecast.provenance)
-
-
-def headings(forecast: CurrentPrediction) -> tuple[str, str]:
-    subtitle = f"Issued {clock(forecast.issued)} UTC, {lead_hours(forecast)[-1]:g} h ahead"
-    return (
-        f"Current {'hindcast' if forecast.hindcast else 'forecast'}",
-        f"{subtitle}, model {printable(forecast.model)}",
-    )
 
 
 def _key(sheet: Page, forecast: CurrentPrediction) -> ScalarMappable:

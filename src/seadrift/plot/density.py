@@ -7,7 +7,7 @@ import numpy as np
 from seadrift.analysis import wording
 from seadrift.analysis.density import PERCENTS, DensityGrid
 from seadrift.analysis.outcome import Outcome
-from seadrift.plot import run_map
+from seadrift.plot import run_looks, run_map
 from seadrift.plot.chart import add_locator
 from seadrift.plot.page import page
 
@@ -15,9 +15,9 @@ _SHADES = ("#fdeeb8", "#fcc565", "#ee7f35", "#b92f27")
 
 
 def draw_density(outcome: Outcome, grid: DensityGrid, title: str, averaged: bool, path: Path) -> None:
-    regions = [run_map.outline(grid.region(percent)) for percent in PERCENTS]
-    subtitle = f"{wording.particles(outcome.tally.count)}, {run_map.subtitle(outcome)}"
-    with page(path, title, subtitle, outcome.provenance, run_map.credit(outcome)) as sheet:
+    regions = [run_looks.outline(grid.region(percent)) for percent in PERCENTS]
+    subtitle = f"{wording.particles(outcome.tally.count)}, {run_looks.subtitle(outcome)}"
+    with page(path, title, subtitle, outcome.provenance, run_looks.credit(outcome)) as sheet:
         chart = run_map.open_chart(sheet, outcome, regions[0])
         bands = {
             f"{percent}% in {_figures(grid.area_km2(percent))} km²": chart.areas(rings, fc=shade, lw=0)

@@ -16,11 +16,12 @@ from seadrift.arrays import Floats
 from seadrift.geo import wrap_lon
 from seadrift.planning import wording
 from seadrift.planning.findings import Findings
-from seadrift.plot import run_map
+from seadrift.plot import run_looks
 from seadrift.plot.chart import Chart, add_locator
+from seadrift.plot.colours import BLUE, FAINT, INK
 from seadrift.plot.deployment_column import fill_column
 from seadrift.plot.deployment_looks import DOUBT, DOUBTFUL, SHADES, TARGET, coverage_grid, framed, path_name
-from seadrift.plot.page import BLUE, FAINT, INK, page
+from seadrift.plot.page import page
 
 _SHADES = LinearSegmentedColormap.from_list("score", SHADES)
 _CORNERS = np.array([[-0.5, 0.5, 0.5, -0.5], [-0.5, -0.5, 0.5, 0.5]])
@@ -34,9 +35,9 @@ Legend = dict[str, Artist | None]
 
 def draw_deployment(found: Findings, path: Path) -> None:
     heading = wording.title(found), wording.subtitle(found)
-    rows, scenario, target = found.rows, found.scenario, run_map.outline(found.survey.course.target)
+    rows, scenario, target = found.rows, found.scenario, run_looks.outline(found.survey.course.target)
     lines = [line for paths in found.paths for line in zip(paths.lon, paths.lat, strict=True)]
-    with page(path, *heading, found.provenance, run_map.moved_by(scenario)) as sheet:
+    with page(path, *heading, found.provenance, run_looks.moved_by(scenario)) as sheet:
         chart = Chart(sheet.panels(1)[0], *framed(found), coastline=scenario.coastline)
         chart.add_graticule_and_scale()
         legend: Legend = {"Target": chart.lines(target, on_top=True, color=TARGET, linewidth=1.8)}

@@ -10,7 +10,8 @@ from matplotlib.ticker import MaxNLocator
 from seadrift.analysis.wording import percent
 from seadrift.planning import wording
 from seadrift.planning.findings import Findings
-from seadrift.plot.page import FAINT, GREEN, INK, Page
+from seadrift.plot.colours import FAINT, GREEN, INK
+from seadrift.plot.page import Page
 from seadrift.times import HOUR, clock
 
 _MOST_LISTED, _LINE = 5, 42

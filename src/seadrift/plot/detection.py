@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from seadrift.arrays import Floats
-from seadrift.plot.page import BLUE, FAINT, GREEN, INK, ORANGE
+from seadrift.plot.colours import BLUE, FAINT, GREEN, INK, ORANGE
 
 _COLOURS = (BLUE, ORANGE, GREEN)
 _RATIOS = {

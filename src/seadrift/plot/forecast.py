@@ -16,8 +16,9 @@ from seadrift.io.writers.forecast_rows import valid_times
 from seadrift.io.writers.forecast_shapes import PERCENTS, ellipses, is_aground
 from seadrift.io.writers.forecast_text import HINDCAST_NOTE, extension_lines, key_leads, subtitle, title
 from seadrift.plot.chart import Chart, Line, add_locator
+from seadrift.plot.colours import AMBER, BLUE, FAINT, GREEN, INK, ORANGE, RED
 from seadrift.plot.graticule import angle_text
-from seadrift.plot.page import AMBER, BLUE, FAINT, GREEN, INK, ORANGE, RED, Page, page
+from seadrift.plot.page import Page, page
 from seadrift.prediction import Prediction
 from seadrift.times import clock
 from seadrift.tracks import Tracks

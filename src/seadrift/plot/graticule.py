@@ -6,7 +6,7 @@ from matplotlib.collections import LineCollection
 
 from seadrift.arrays import Floats
 from seadrift.geo import wrap_lon
-from seadrift.plot.page import FAINT
+from seadrift.plot.colours import FAINT
 from seadrift.plot.view import View
 
 _STEPS = np.array([0.5, 1, 2, 5, 10, 15, 20, 30, 60, 120, 300, 600, 900, 1200, 1800]) / 60

@@ -10,7 +10,7 @@ from matplotlib import style
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from seadrift.plot.page import BLUE, INK, ORANGE
+from seadrift.plot.colours import BLUE, INK, ORANGE
 
 
 def write(curves: pd.DataFrame, path: Path, name: str, provenance: Mapping[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""The sheet that maps sit on: heading, side column, credits and colours."""
+"""The sheet that maps sit on: heading, side column and credits."""
 
 import json
 import warnings
@@ -17,10 +17,7 @@ from matplotlib.text import Text
 
 from seadrift._version import __version__
 from seadrift.coast import CREDIT
-
-INK, FAINT = "#1d2b36", "#62727f"
-SEA, SHALLOWS, LAND, SHORE = "#edf5fa", "#b4d5e8", "#ccd2c5", "#5f6d6b"
-BLUE, RED, ORANGE, AMBER, GREEN = "#1f5a8c", "#c0301c", "#ec7a2c", "#ffc247", "#12805c"
+from seadrift.plot.colours import FAINT, INK, RED, SEA
 
 _WIDTH, _HEIGHT = 12.0, 8.0  # inches, like every length on the page
 _MAPS = (0.85, 0.75, 8.05, 6.15)

@@ -9,7 +9,8 @@ import numpy as np
 from seadrift.errors import no_positions
 from seadrift.packing.restored import Restored
 from seadrift.plot.chart import Chart
-from seadrift.plot.page import BLUE, FAINT, ORANGE, page
+from seadrift.plot.colours import BLUE, FAINT, ORANGE
+from seadrift.plot.page import page
 
 _MOST_PANELS = 6
 _MOST_LOSSES = 8

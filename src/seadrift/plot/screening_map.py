@@ -13,16 +13,14 @@ from seadrift.arrays import Ints
 from seadrift.errors import no_positions
 from seadrift.geo import distance, wrap_lon
 from seadrift.plot.chart import Chart, add_locator
-from seadrift.plot.page import AMBER, BLUE, FAINT, GREEN, INK, ORANGE, RED, page
+from seadrift.plot.colours import BLUE, INK
+from seadrift.plot.page import page
+from seadrift.plot.screening_looks import COLOURS, NAMES, period
 from seadrift.screening import flags, summary
 from seadrift.screening.spells import spells
-from seadrift.times import clock
 from seadrift.tracks import Tracks
 from seadrift.wording import printable
 
-COLOURS = (BLUE, RED, FAINT, "#9aa7b1", GREEN, ORANGE, "#7b3fa0", AMBER)
-"""By flag."""
-NAMES = ("Good", "Bad fix", "Duplicate", "Stuck", "Ashore", "Aground", "Aboard", "Unusual", "Missing")
 DROGUE: dict[str, Any] = {"marker": "*", "color": INK, "mec": "white", "mew": 0.5}
 
 _MARKS: dict[int, dict[str, Any]] = {  # in the order of drawing
@@ -89,7 +87,3 @@ def _mark_flags(chart: Chart, tracks: Tracks, flag: Ints, weight: float) -> dict
         style = {"marker": marker, "ms": size * weight**0.3, "color": COLOURS[code], "mec": "white", "mew": 0.7}
         symbols[NAMES[code]] = chart.points(tracks.lon[rows], tracks.lat[rows], **style)
     return symbols
-
-
-def period(fixes: Tracks) -> str:
-    return f"{clock(fixes.time.min())} to {clock(fixes.time.max())} UTC"

@@ -17,8 +17,9 @@ from matplotlib.patches import Patch
 
 from seadrift.arrays import Floats, Ints
 from seadrift.errors import no_positions
-from seadrift.plot.page import INK, SHALLOWS
-from seadrift.plot.screening_map import COLOURS, DROGUE, NAMES, period
+from seadrift.plot.colours import INK, SHALLOWS
+from seadrift.plot.screening_looks import COLOURS, NAMES, period
+from seadrift.plot.screening_map import DROGUE
 from seadrift.screening import flags, summary
 from seadrift.tracks import Tracks
 from seadrift.wording import printable

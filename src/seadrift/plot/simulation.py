@@ -13,9 +13,10 @@ from seadrift.analysis.outcome import Outcome
 from seadrift.analysis.sample import fair_choice
 from seadrift.analysis.tally import Tally, afloat
 from seadrift.engine.particles import Paths, Status
-from seadrift.plot import run_map
+from seadrift.plot import run_looks, run_map
 from seadrift.plot.chart import Chart, add_locator
-from seadrift.plot.page import AMBER, BLUE, FAINT, INK, ORANGE, RED, Page, page
+from seadrift.plot.colours import AMBER, BLUE, FAINT, INK, ORANGE, RED
+from seadrift.plot.page import Page, page
 
 _PASSED = {99: "#d3e5f2", 90: "#b3d2e9", 50: "#8ab8dc"}
 _HARM = LinearSegmentedColormap.from_list("harm", [AMBER, ORANGE, RED, "#7a1410"])
@@ -33,24 +34,26 @@ def draw_simulation(
     tally, last = outcome.tally, outcome.tally.last
     cloud = len(paths.lon) < len(last.lon)
     dots = fair_choice(len(last.lon), _MOST_DOTS)
-    regions = {percent: run_map.outline(passed.region(percent)) for percent in _PASSED if cloud}
+    regions = {percent: run_looks.outline(passed.region(percent)) for percent in _PASSED if cloud}
     shown = [(paths.lon, paths.lat), (last.lon[dots], last.lat[dots]), *regions.get(99, ())]
     shown += [(stretch.lon, stretch.lat) for stretch in shore.stretches]
-    heading = run_map.title(outcome), run_map.subtitle(outcome)
-    with page(path, *heading, outcome.provenance, run_map.credit(outcome)) as sheet:
+    heading = run_looks.title(outcome), run_looks.subtitle(outcome)
+    with page(path, *heading, outcome.provenance, run_looks.credit(outcome)) as sheet:
         chart = run_map.open_chart(sheet, outcome, shown)
         bands = [chart.areas(rings, fc=_PASSED[percent], lw=0) for percent, rings in regions.items() if rings]
         legend: Legend = {f"{'Came through' if tally.backward else 'Passed'}: 50, 90, 99%": bands[1]} if bands else {}
         legend |= _draw_paths(chart, paths, cloud)
         fates = {}
-        for fate in run_map.FATE_COLOURS:
+        for fate in run_looks.FATE_COLOURS:
             if count := tally.statuses[fate]:
                 same = dots[last.status[dots] == fate]
                 style = run_map.dot_style(fate, max(len(same), 1 + len(dots) // 10))
-                name = f"{run_map.fate_name(fate, tally.backward)}: {count:,} ({wording.percent(count / tally.count)})"
+                name = (
+                    f"{run_looks.fate_name(fate, tally.backward)}: {count:,} ({wording.percent(count / tally.count)})"
+                )
                 fates[name] = chart.points(last.lon[same], last.lat[same], **style)
         for percent, dashes in ((50, "-"), (90, (0, (4, 2)))) if afloat(last).sum() >= _LEAST_FOR_REGIONS else ():
-            if rings := run_map.outline(end.region(percent)):
+            if rings := run_looks.outline(end.region(percent)):
                 name = f"{percent}% of those {'at sea' if tally.backward else 'adrift'}"
                 legend[name] = chart.lines(rings, on_top=True, color=INK, linewidth=0.9, linestyle=dashes)
         release = run_map.draw_release(chart, outcome)

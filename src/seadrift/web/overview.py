@@ -9,12 +9,12 @@ from seadrift.fields import Field, Forcing
 from seadrift.geo import Box, distance, move
 from seadrift.io.grids.velocities import OPTION_OF_ROLE
 from seadrift.live.status import Records
+from seadrift.plot.colours import AMBER, BLUE, FAINT, RED
 from seadrift.plot.interactive import layers
 from seadrift.plot.interactive.flow import flow_layers
 from seadrift.plot.interactive.layers import Layer, Line, Numbers
 from seadrift.plot.interactive.scene import Scene, Timeline, evenly
 from seadrift.plot.interactive.tracks import fineness, names_of, track_lines
-from seadrift.plot.page import AMBER, BLUE, FAINT, RED
 from seadrift.times import DAY, HOUR, to_seconds
 from seadrift.tracks import Tracks
 from seadrift.wording import printable

@@ -18,7 +18,7 @@ from seadrift.evaluate.currents import text
 from seadrift.evaluate.currents.errors import scores_from
 from seadrift.geo import wrap_lon
 from seadrift.plot.chart import Chart
-from seadrift.plot.page import INK, SEA
+from seadrift.plot.colours import INK, SEA
 from seadrift.times import clock, from_seconds
 from seadrift.wording import printable
 

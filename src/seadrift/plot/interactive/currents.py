@@ -13,12 +13,12 @@ from seadrift.currents.layouts import lead_hours
 from seadrift.currents.prediction import ORIGINS, CurrentPrediction
 from seadrift.currents.site import Site
 from seadrift.geo import EQUATOR_RADIUS, SHORTEST_DEGREE, Box
-from seadrift.plot.current_forecast import HINDCAST_NOTE, headings
+from seadrift.plot.colours import INK, RED
+from seadrift.plot.current_forecast_looks import HINDCAST_NOTE, headings
 from seadrift.plot.interactive import layers
 from seadrift.plot.interactive.flow import coarsest_stride
 from seadrift.plot.interactive.layers import Numbers, Scale, State
 from seadrift.plot.interactive.scene import Scene, Table, Timeline, evenly
-from seadrift.plot.page import INK, RED
 from seadrift.times import clock
 
 _SPEEDS = ("#fdfbe3", "#dcefc6", "#a5d8bd", "#6bbcc4", "#4f93c4")
@@ -70,7 +70,7 @@ def _table(forecast: CurrentPrediction) -> Table:
     rows = [(f"{leads[k]:g} h", *(f"{mean:.2f}" for mean in row)) for k, row in zip(times, means, strict=True)]
     nowhere, caption = (
         np.full(len(rows), np.nan),
-        "In m/s" + "; the error is that expected in u and in v" * (len(columns) - 1),
+        "In m/s" + ", with the expected error of each component" * (len(columns) - 1),
     )
     return Table("Means over the grid", ("ahead", *columns), rows, (nowhere, nowhere), caption, figures=(1, 2))
 

@@ -11,13 +11,13 @@ from seadrift.engine.particles import Status
 from seadrift.geo import Box
 from seadrift.planning import wording
 from seadrift.planning.findings import Findings
-from seadrift.plot import run_map
+from seadrift.plot import run_looks
+from seadrift.plot.colours import BLUE, FAINT, INK
 from seadrift.plot.deployment_looks import DOUBT, DOUBTFUL, SHADES, TARGET, coverage_grid, framed, path_name
 from seadrift.plot.interactive import layers
 from seadrift.plot.interactive.flow import flow_layers
 from seadrift.plot.interactive.layers import Facts, Layer, Numbers, Scale, State
 from seadrift.plot.interactive.scene import Scene, Table, Timeline
-from seadrift.plot.page import BLUE, FAINT, INK
 from seadrift.times import HOUR, from_seconds
 
 _LISTED = ("rank", "id", "release (UTC)", "adds", "covered", "chance", "inside", "landing", "95% range", "median h")
@@ -26,7 +26,7 @@ _LISTED = ("rank", "id", "release (UTC)", "adds", "covered", "chance", "inside",
 def deployment_scene(found: Findings, notes: list[str]) -> Scene:
     scenario, first = found.scenario, found.paths[0].seconds
     target = layers.lines(
-        "Target", run_map.outline(found.survey.course.target), TARGET, width=2.2, fill=0.0 if found.reach_km else 0.08
+        "Target", run_looks.outline(found.survey.course.target), TARGET, width=2.2, fill=0.0 if found.reach_km else 0.08
     )
     together = all(paths.seconds[0] == first[0] for paths in found.paths)
     around = framed(found)
@@ -45,7 +45,7 @@ def deployment_scene(found: Findings, notes: list[str]) -> Scene:
         notes=[wording.verdict(found), *wording.caveats(found), *notes],
         tables=[_table(found)] if found.ranking.leaders else [],
         provenance=found.provenance,
-        credit=run_map.moved_by(scenario),
+        credit=run_looks.moved_by(scenario),
         bounds=Box.around(*around),
         coastline=scenario.coastline,
     )
@@ -86,10 +86,10 @@ def _candidates(found: Findings) -> Layer:
 
 def _members(found: Findings) -> list[Layer]:
     lon, lat, status = (np.concatenate([paths[k] for paths in found.paths]) for k in (1, 2, 3))
-    fates = [fate for fate in run_map.FATE_COLOURS if (status == fate).any()]
+    fates = [fate for fate in run_looks.FATE_COLOURS if (status == fate).any()]
     state = np.zeros(len(Status), np.int8)
     state[fates] = range(len(fates))
-    states = [State(run_map.fate_name(fate, False), run_map.FATE_COLOURS[fate]) for fate in fates]
+    states = [State(run_looks.fate_name(fate, False), run_looks.FATE_COLOURS[fate]) for fate in fates]
     return [
         layers.lines(path_name(found), zip(lon, lat, strict=True), BLUE, width=0.8, opacity=0.4).unframed(),
         layers.movers("Those members", lon, lat, state[status], states, size=5).unframed(),

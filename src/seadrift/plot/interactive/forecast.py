@@ -11,12 +11,12 @@ from seadrift.geo import move
 from seadrift.io.writers import forecast_text as text
 from seadrift.io.writers.forecast_rows import valid_times
 from seadrift.io.writers.forecast_shapes import is_aground
+from seadrift.plot.colours import AMBER, BLUE, FAINT, GREEN, ORANGE, RED
 from seadrift.plot.interactive import layers
 from seadrift.plot.interactive.flow import flow_layers
 from seadrift.plot.interactive.layers import Layer, Numbers, State
 from seadrift.plot.interactive.scene import MOST_TIMES, Scene, Table, Timeline, evenly
 from seadrift.plot.interactive.tracks import fineness, names_of, track_lines
-from seadrift.plot.page import AMBER, BLUE, FAINT, GREEN, ORANGE, RED
 from seadrift.prediction import Prediction
 from seadrift.times import HOUR, to_seconds
 from seadrift.tracks import Tracks

@@ -9,12 +9,12 @@ import pandas as pd
 from seadrift.analysis.sample import fair_choice
 from seadrift.arrays import Floats, Ints
 from seadrift.errors import no_positions
+from seadrift.plot.colours import BLUE, FAINT, INK
 from seadrift.plot.interactive import layers
 from seadrift.plot.interactive.layers import Layer, Numbers, State, Symbol
 from seadrift.plot.interactive.scene import MOST_TIMES, Scene, Table, Timeline
 from seadrift.plot.interactive.tracks import fineness, names_of, stride_for, track_lines
-from seadrift.plot.page import BLUE, FAINT, INK
-from seadrift.plot.screening_map import COLOURS, NAMES, period
+from seadrift.plot.screening_looks import COLOURS, NAMES, period
 from seadrift.screening import flags, summary
 from seadrift.times import HOUR, clock, from_seconds, to_seconds
 from seadrift.tracks import Tracks

@@ -1,7 +1,6 @@
 """The scene of a simulation: its particles and their density through time, and which coast they reached."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -11,26 +10,25 @@ from seadrift.analysis.landings import Shore
 from seadrift.analysis.outcome import Outcome
 from seadrift.arrays import Floats, Ints
 from seadrift.engine.particles import Paths, Status
-from seadrift.engine.scenario import Scenario
 from seadrift.geo import Box
-from seadrift.plot import run_map
+from seadrift.plot import run_looks
+from seadrift.plot.colours import AMBER, BLUE, INK, ORANGE, RED
 from seadrift.plot.interactive import layers
 from seadrift.plot.interactive.flow import flow_layers
 from seadrift.plot.interactive.layers import Layer, Numbers, Scale, State
 from seadrift.plot.interactive.scene import Scene, Table, Timeline
-from seadrift.plot.page import AMBER, BLUE, INK, ORANGE, RED
 from seadrift.times import HOUR, from_seconds
 
 _HARM = (AMBER, ORANGE, RED, "#7a1410")
 _DEPTHS = ("#cfe3f1", "#9cc6e4", "#62a0d0", "#3573ae", "#1b4478")
-_ALL_PATHS, _PATHS_OF_A_CLOUD, _MOST_STRETCHES, _NUMBERED, _MOST_STARS = 100, 25, 2000, 8, 20
+_ALL_PATHS, _PATHS_OF_A_CLOUD, _MOST_STRETCHES, _NUMBERED = 100, 25, 2000, 8
 
 
 def simulation_scene(outcome: Outcome, frames: Frames, shore: Shore) -> Scene:
     scenario, tally, paths = outcome.scenario, outcome.tally, frames.paths()
     hours, total = (paths.seconds - tally.start) / HOUR, tally.count
-    lon, lat = run_map.starts(outcome)
-    few = len(lon) <= _MOST_STARS
+    lon, lat = run_looks.starts(outcome)
+    few = len(lon) <= run_looks.MOST_STARS
     name = "Found here" if tally.backward else "Release"
     particles = _particles(paths, np.array(frames.counts), tally.backward, tally.start)
     shown = [
@@ -43,28 +41,19 @@ def simulation_scene(outcome: Outcome, frames: Frames, shore: Shore) -> Scene:
     ]
     notes = [f"{heading}: {share}, {more}." for heading, share, more in wording.caveats(tally)]
     if len(paths.lon) < total:
-        notes.insert(
-            0, f"{len(paths.lon):,} of the particles are drawn. The density, counts and landings use all {total:,}."
-        )
+        whole = "density and counts" if tally.sampled else "density, counts and landings"
+        notes.insert(0, f"{len(paths.lon):,} of the particles are drawn. The {whole} use all {total:,}.")
     return Scene(
-        run_map.title(outcome),
-        run_map.subtitle(outcome),
+        run_looks.title(outcome),
+        run_looks.subtitle(outcome),
         shown,
         Timeline(hours, from_seconds(tally.start)),
-        notes=[*notes, *_notes(scenario)],
+        notes=[*notes, *run_looks.notes_to_pass_on(scenario.notes, scenario)],
         tables=[_table(shore, outcome)] if shore.stretches else [],
         provenance=outcome.provenance,
-        credit=run_map.credit(outcome),
+        credit=run_looks.credit(outcome),
         coastline=scenario.coastline,
     )
-
-
-def _notes(scenario: Scenario) -> list[str]:
-    """A map is passed on, so files go by name, without their folders."""
-    notes = scenario.notes
-    for source in *scenario.forcing.sources, scenario.coastline.source if scenario.coastline else "":
-        notes = [note.replace(source, Path(source).name) for note in notes]
-    return notes
 
 
 def _density(densities: Sequence[tuple[Box, Floats]], total: float) -> list[Layer]:
@@ -90,9 +79,10 @@ def _paths(paths: Paths) -> Layer:
 
 
 def _particles(paths: Paths, counts: Ints, backward: bool, start: float) -> Layer:
-    fates = [fate for fate in run_map.FATE_COLOURS if fate == Status.DRIFTING or counts[:, fate].any()]
+    fates = [fate for fate in run_looks.FATE_COLOURS if fate == Status.DRIFTING or counts[:, fate].any()]
     states = [
-        State(run_map.fate_name(fate, backward), run_map.FATE_COLOURS[fate], counts[:, fate].tolist()) for fate in fates
+        State(run_looks.fate_name(fate, backward), run_looks.FATE_COLOURS[fate], counts[:, fate].tolist())
+        for fate in fates
     ]
     state = np.zeros(len(Status), np.int8)
     state[fates] = range(len(fates))

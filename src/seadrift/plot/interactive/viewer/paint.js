@@ -4,7 +4,7 @@ const INK = "#1d2b36",
   FAINT = "#62727f",
   SHALLOWS = "#b4d5e8",
   LAND = "#ccd2c5",
-  SHORE = "#5f6d6b"; // as in page.py
+  SHORE = "#5f6d6b"; // as in colours.py
 const FONT = 'system-ui, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
 const TURN = 2 * Math.PI;
 
