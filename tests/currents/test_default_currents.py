@@ -4,8 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from made_up_radar import HOUR, START, field, restless
+from scipy.ndimage import gaussian_filter
 
 import seadrift as sd
+from seadrift.currents.auto.patch import Patch
+from seadrift.currents.site import Site
 from seadrift.learn.model_file import read_model_file, write_model_file
 
 GAP = complex(np.nan, np.nan)
@@ -160,3 +163,14 @@ def test_three_days_of_real_radar_beat_persistence(real_data):
         return rms([each.outlook.mean - values[now + 1 : now + 25] for now, each in made.items()])
 
     assert error("auto") < 0.9 * error("persistence")
+
+
+@pytest.mark.parametrize("shape", [(3, 4), (70, 130), (2, 20_000)])
+@pytest.mark.parametrize("scale", [0.7, 20.0])
+def test_the_blur_is_a_gaussian_filter_however_long_the_grid(shape, scale):
+    rng = np.random.default_rng(0)
+    lat, lon = 1e-4 * np.indices(shape)
+    patch = Patch(Site(lon, lat, 3600.0), rng.random(shape) < 0.8)
+    values = rng.random((1, len(patch)), np.float32)
+    expected = gaussian_filter(np.nan_to_num(patch.on_grid(values)[0]), scale, mode="constant", truncate=4.5)
+    np.testing.assert_allclose(patch.blur(values, scale)[0], patch.take(expected), atol=1e-3)

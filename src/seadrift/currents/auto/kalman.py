@@ -27,15 +27,16 @@ class Filter:
         self.covariance = np.repeat(np.diag(motions.variances).astype(np.complex64)[..., None], len(patch), axis=2)
         self.doubt = np.full(len(patch), motions.variances.sum(), np.float32)
         """The error variance of the states' sum."""
-        self._change = np.empty_like(self.covariance)
 
     def advance(self, observed: Vectors) -> None:
         """Take one step, to where (points,) are observed or NaN."""
         self.state *= self._turn
-        self.covariance *= self._turn_both
-        self.covariance.reshape(-1, len(self.patch))[:: len(self.motions) + 1] += self._fresh
         self._surprises *= self._forgetting
-        shared = self.covariance.sum(axis=1)
+        shared = np.empty_like(self.state)
+        for k, row in enumerate(self.covariance):  # a row stays in the processor's cache, where the whole would not
+            row *= self._turn_both[k]
+            row[k] += self._fresh[k]
+            row.sum(axis=0, out=shared[k])
         self.doubt = shared.real.sum(axis=0)
         if not (seen := np.isfinite(observed)).any():
             return
@@ -51,7 +52,9 @@ class Filter:
             weight = np.where(seen, weight, _BORROWED * cover.real / (cover.real + _HALF_COVER))
         gain = shared * (weight / expected)
         self.state += gain * surprise
-        self.covariance -= np.multiply(gain[:, None], shared.conj(), out=self._change)
+        conjugate, change = shared.conj(), np.empty_like(shared)
+        for row, own in zip(self.covariance, gain, strict=True):
+            row -= np.multiply(own, conjugate, out=change)
         self.doubt = np.maximum(self.doubt * (1 - self.doubt * weight / expected), 0)
 
     def follow(self, values: Vectors) -> tuple[Vectors, Floats]:

@@ -15,6 +15,8 @@ from seadrift.errors import SeadriftError
 from seadrift.geo import SHORTEST_DEGREE, wrap_lon
 
 MOST_POINTS = 100_000
+_REACH = 4.5  # of a Gaussian, in scales: smaller weights would make slow, subnormal products
+_CELLS_AT_ONCE = 64
 
 
 class Patch:
@@ -54,10 +56,10 @@ class Patch:
             aspect = np.sqrt(abs(self._across / self._down))
             self._kernels[scale] = _gaussian(self.shape[0], scale * aspect), _gaussian(self.shape[1], scale / aspect)
         down, across = (kernel if power == 1 else kernel**power for kernel in self._kernels[scale])
-        grids = np.zeros((len(down) * len(across), len(values)), values.dtype)
+        grids = np.zeros((self.shape[0] * self.shape[1], len(values)), values.dtype)
         grids[self.cells] = values.T
-        rows = (down @ grids.view(np.float32).reshape(len(down), -1)).reshape(*self.shape, -1)
-        return (across @ rows).reshape(len(grids), -1).view(values.dtype)[self.cells].T
+        rows = _convolved(down, grids.view(np.float32).reshape(self.shape[0], -1)).reshape(*self.shape, -1)
+        return _convolved(across, rows).reshape(len(grids), -1).view(values.dtype)[self.cells].T
 
     def average(self, values: NDArray[Any], weights: Floats, scale: float) -> NDArray[Any]:
         """Weighted means of (n, points) values around each point."""
@@ -97,6 +99,19 @@ def _stride(site: Site, axis: int) -> complex:
 
 
 def _gaussian(count: int, scale: float) -> Floats:
-    apart = np.subtract.outer(np.arange(count), np.arange(count)) / scale
-    weights = np.exp(-0.5 * apart**2) * (np.abs(apart) < 4.5)  # smaller ones would make slow, subnormal products
+    """The weights of a few consecutive cells of an axis, on themselves and on those in reach on either side."""
+    reach = int(min(_REACH * scale, count))
+    apart = np.subtract.outer(np.arange(_CELLS_AT_ONCE), np.arange(-reach, _CELLS_AT_ONCE + reach)) / scale
+    weights = np.exp(-0.5 * apart**2) * (np.abs(apart) < _REACH)
     return (weights / max(1.0, scale * np.sqrt(2 * np.pi))).astype(np.float32)
+
+
+def _convolved(weights: Floats, values: Floats) -> Floats:
+    """Along the last axis but one. Only the band of the matrix is multiplied, so time grows as the axis does."""
+    sums, count, reach = np.empty_like(values), values.shape[-2], (weights.shape[1] - len(weights)) // 2
+    for first in range(0, count, len(weights)):
+        stop = min(first + len(weights), count)
+        low, high = max(first - reach, 0), min(stop + reach, count)
+        band = weights[: stop - first, low - first + reach : high - first + reach]
+        np.matmul(band, values[..., low:high, :], out=sums[..., first:stop, :])
+    return sums
