@@ -53,8 +53,10 @@ class Hindsight:
 
     def _along(self, track: Ints, seconds: Floats, lead: Floats | float, values: Vectors | Floats) -> Vectors:
         found, slack = np.full(seconds.shape, complex(np.nan, np.nan)), np.clip(lead / 8, HOUR / 2, 6 * HOUR)
-        for k in np.unique(track):
-            rows, cases = self.fixes.rows(k), track == k
+        order = np.argsort(track, kind="stable")
+        tracks, starts = np.unique(track[order], return_index=True)
+        for k, cases in zip(tracks, np.split(order, starts)[1:], strict=True):
+            rows = self.fixes.rows(k)
             if len(times := self.seconds[rows]) >= 2:
                 following = np.clip(np.searchsorted(times, when := seconds[cases]), 1, len(times) - 1)
                 nearest = np.minimum(times[following] - when, when - times[following - 1])

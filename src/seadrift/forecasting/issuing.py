@@ -1,7 +1,6 @@
 """Issuing a forecast. The data are cut at the issue time here, before any model or any cleaning sees them."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -90,8 +89,8 @@ def issue(
         elongation=np.exp(np.abs(outlook.stretch)),
         bearing=(90 - np.degrees(np.angle(outlook.stretch)) / 2) % 180,
         status=outlook.status,
-        past=_only(fixes, verdicts == KEPT, track),
-        set_aside=_only(fixes, verdicts == BAD, track),
+        past=fixes.where(verdicts == KEPT).take(track),
+        set_aside=fixes.where(verdicts == BAD).take(track),
         skipped=skipped,
         model="",
         hindcast=bool(outlook.forced.any()),
@@ -109,15 +108,18 @@ def starts_of(fixes: Tracks, track: Ints, at: np.datetime64 | None) -> tuple[Int
 
 def usable_tracks(tracks: Tracks, fixes: Tracks, at: np.datetime64 | None) -> tuple[Ints, dict[str, str]]:
     """The tracks that can be forecast, and why each of the others cannot."""
-    reasons = {}
-    for k, name in enumerate(fixes.ids):
-        rows, every = fixes.rows(k), tracks.rows(k)
-        if rows.start == rows.stop:
-            times = tracks.time[every][np.isfinite(tracks.lon[every])]
-            reasons[name] = "it has no fix by the issue time" if len(times) else "it has no valid position"
-        elif at is not None and to_seconds(at) - to_seconds(last := fixes.time[rows.stop - 1]) > LONGEST_SILENCE:
-            reasons[name] = f"its last fix, at {iso(last)}, is over {LONGEST_SILENCE / DAY:.0f} days old"
-    return np.flatnonzero([name not in reasons for name in fixes.ids]), reasons
+    reasons, usable = {}, np.diff(fixes.offsets) > 0
+    if at is not None:
+        usable[usable] = to_seconds(at) - to_seconds(fixes.time[fixes.offsets[1:][usable] - 1]) <= LONGEST_SILENCE
+    for k in np.flatnonzero(~usable).tolist():
+        if len(times := fixes.time[fixes.rows(k)]):
+            reason = f"its last fix, at {iso(times[-1])}, is over {LONGEST_SILENCE / DAY:.0f} days old"
+        elif np.isfinite(tracks.lon[tracks.rows(k)]).any():
+            reason = "it has no fix by the issue time"
+        else:
+            reason = "it has no valid position"
+        reasons[fixes.ids[k]] = reason
+    return np.flatnonzero(usable), reasons
 
 
 def none_usable(seconds: Floats, at: np.datetime64 | None) -> SeadriftError:
@@ -146,9 +148,3 @@ def check_coverage(forcing: Forcing, lon: Floats, lat: Floats, issued: Floats, h
                 f"{Box.around(lon, lat)}, {start} to {end}; "
                 "give forcing for that place and time, change --at, or leave the grid out."
             )
-
-
-def _only(fixes: Tracks, rows: Bools, track: Ints) -> Tracks:
-    """The chosen rows, which all belong to the chosen tracks."""
-    chosen = fixes.where(rows)
-    return replace(chosen, ids=chosen.ids[track], offsets=np.append(chosen.offsets[track], chosen.offsets[-1]))
