@@ -96,7 +96,7 @@ class Tiles:
             first, last = starts.min(axis=0), np.minimum(starts.max(axis=0) + _TILE, self._cells)
             times, rows, columns = map(range, first, last + 1)
             windows = [reader.read(times, Region(rows, columns)).values.view(np.complex64) for reader in self._readers]
-            values = np.concatenate(windows, axis=-1)
+            values = np.concatenate(windows, axis=-1).reshape(-1, len(rows), len(columns), len(windows))
             for slot, start in zip(slots[reads == read], starts - first, strict=True):
                 tile = values[tuple(map(slice, start, start + _TILE + 1))]
                 # A steady field's one slice serves for both ends of its time.
