@@ -26,11 +26,18 @@ def with_zeros_as_land(field: Field) -> Field:
         values = field.glimpses()
         return mostly_land(_still(values)) and not mostly_land(flowing(values))
 
+    @cache
+    def marks() -> tuple[Bools, Bools]:
+        """Which points have been glimpsed, and which of those are still."""
+        return np.zeros(field.shape, bool), np.zeros(field.shape, bool)
+
     def read(times: slice, rows: slice, columns: slice) -> NDArray[np.float32]:
         values = field.read(times, rows, columns)
         if not values.all() and (zero := values.view(np.complex64)[..., 0] == 0).any():
-            land = zero & _still(field.glimpses(rows, columns))
-            if land.any() and zeros_are_land():
+            glimpsed, still = (each[rows, columns] for each in marks())
+            if (zero.any(axis=0) & ~glimpsed).any():
+                still[:], glimpsed[:] = _still(field.glimpses(rows, columns)), True
+            if (land := zero & still).any() and zeros_are_land():
                 values[land] = np.nan
         return values
 
