@@ -1,4 +1,8 @@
 import json
+import re
+import subprocess
+import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,10 +14,13 @@ from PIL import Image
 from planning.seas import at, box, km, points, sea
 
 import seadrift as sd
+from seadrift.planning.places import read_place
+from seadrift.plot.deployment_looks import edge_of
 from seadrift.progress import listening
 
 TARGET, FROM = box(10, -3, 16, 3), box(-10, -10, 0, 10)
 SMALL = {"hours": 12, "candidates": 30, "members": 10}
+SCENES = "currents", "deployment", "forecast", "screening", "simulation"
 ODD_NAME = "=A1 <b>&"
 
 
@@ -60,6 +67,63 @@ def test_a_hopeless_plan_says_so_and_still_draws(tmp_path):
     assert km(plan.best).real > -2
     assert "No member from any point came near" in sd.plan(sea(-0.5), TARGET, FROM, choose=2, **SMALL).table()
     assert len(plan.save(*(tmp_path / f"plan{suffix}" for suffix in plan.FORMATS))) == 7
+
+
+@pytest.mark.parametrize(
+    ("flow", "given", "words"),
+    [
+        (sea(-0.5), {}, "raise --hours"),
+        (sea(2j, half=0.5), {}, "most of the nearest left the data"),
+        (sea(0.5), {"by": "landing"}, "check that it holds a shore"),
+    ],
+)
+def test_a_plan_with_no_success_says_why(flow, given, words):
+    said = sd.plan(flow, TARGET, FROM, **SMALL, **given).table()
+    assert words in said and "nearest misses" in said and "leader" not in said
+
+
+def test_drifters_that_add_nothing_are_pointed_out():
+    said = sd.plan(sea(0.5), TARGET, choose=3, reach_km=20, **SMALL).table()
+    assert "Expected coverage: 100% of the target, counting" in said and "2 of the 3 drifters add nothing" in said
+
+
+def radar_without(hours):
+    def flow(place, time):
+        return np.where(np.isin(time, hours), complex(np.nan, np.nan), 0.5)
+
+    return sd.Forcing(replace(sea(flow, np.arange(49)).current, patchy=True))
+
+
+def test_a_window_may_open_in_an_outage():
+    plan = sd.plan(radar_without(range(20)), TARGET, at(0, 0), window="24h", **SMALL)
+    assert plan.by_time().chance[[0, 4]].tolist() == [0, 1]
+
+
+def test_time_on_bridged_currents_is_told_as_simulate_tells_it():
+    radar = radar_without([3, 4])
+    plan = sd.plan(radar, TARGET, at(0, 0), **SMALL)
+    assert plan.best["bridged"] == pytest.approx(2 / 12)
+    share = re.search(r"holes: (\d+%)", sd.simulate(radar, sd.Release(*at(0, 0)), hours=12).table())[1]
+    assert f"members spent {share} of their time adrift on currents bridged across holes" in plan.table()
+    assert "bridged" not in sd.plan(sea(0.5), TARGET, at(0, 0), **SMALL).best
+
+
+@pytest.mark.parametrize(("target", "lats"), [((0, 90, 50), [89.55]), ((-180, -62, 180, -60), [-62, -60])])
+def test_a_target_round_a_pole_is_drawn_without_its_seam(target, lats):
+    lines = edge_of(read_place(target))
+    assert sorted(lat.mean() for _, lat in lines) == pytest.approx(lats, abs=0.01)
+    assert all(np.ptp(lat) < 0.01 and np.ptp(lon) > 359.99 for lon, lat in lines)
+
+
+def test_a_map_names_no_folder(currents):
+    plan = sd.plan(sd.read_forcing(currents), box(10, -3, 900, 3), FROM, **SMALL)
+    assert str(currents) in plan.notes[0]
+    assert "grid of currents.nc" in (scene := plan.scene().to_json()) and currents.parent.name not in scene
+
+
+def test_a_scene_needs_no_matplotlib():
+    modules = ", ".join(f"seadrift.plot.interactive.{name}" for name in SCENES)
+    subprocess.run([sys.executable, "-c", f"import sys, {modules}; assert 'matplotlib' not in sys.modules"], check=True)
 
 
 @pytest.mark.parametrize("given", [{}, {"choose": 3}, {"by": "time", "window": "6h"}])
@@ -123,6 +187,8 @@ def test_progress_is_reported_and_can_stop_the_work():
     [
         ({"hours": -3}, "runs forward"),
         ({"hours": 20, "window": "6h"}, "has currents only from"),
+        ({"hours": None, "window": "2d"}, "shorten --window"),
+        ({"by": "landing", "coast": "slide"}, "Nothing can strand"),
         ({"by": "chanse"}, "did you mean 'chance'"),
         ({"members": 0}, "--members 0"),
         ({"candidates": 10**6}, "1 to 100,000"),

@@ -119,6 +119,13 @@ def test_simulate_starts_now_and_the_cache_can_be_seen_and_cleared(run):
     assert sd.clear_cache() > 0 == sd.list_sources()["cached_bytes"].sum()
 
 
+def test_a_plan_fetches_for_its_whole_window(run):
+    plan = "plan --target -39,31,5 --fetch --hours 6 --window 12h --candidates 9 --members 5"
+    assert "for 6 h, released from 2025-03-10 09:00 to 2025-03-10 21:00 UTC" in run(plan)
+    pd.DataFrame({"lon": -39.1, "lat": 31, "time": ["2025-03-01", "2025-03-02"]}).to_csv("ports.csv", index=False)
+    assert "released from 2025-03-01 00:00 to 2025-03-02 12:00 UTC" in run(f"{plan} --from ports.csv")
+
+
 def test_nothing_touches_the_network_without_fetch(services, run, monkeypatch):
     monkeypatch.setenv(NO_SOCKETS, "1")
     fleet(a=(-39.5, 31)).to_csv("buoy.csv", index=False)

@@ -10,7 +10,6 @@ import numpy as np
 from seadrift.api.objects import ObjectSource, load_object
 from seadrift.api.simulate import simulate
 from seadrift.cluster import Scheduler, connect
-from seadrift.engine import scenario_checks
 from seadrift.engine.release import Release
 from seadrift.engine.scenario import DEFAULT_HOURS
 from seadrift.fields import Forcing
@@ -28,7 +27,7 @@ from seadrift.planning.trials import course_of
 from seadrift.progress import progress
 from seadrift.results.deployment import Deployment
 from seadrift.results.simulation import Simulation
-from seadrift.times import HOUR, DurationLike, TimeLike
+from seadrift.times import HOUR, DurationLike, TimeLike, parse_duration
 
 if TYPE_CHECKING:
     from seadrift.coast.custom import Coastline
@@ -37,7 +36,7 @@ if TYPE_CHECKING:
     from seadrift.registry import ModelSource
 
 _PROBES = 256  # particles in the run that is checked, and never made
-_OF_THE_PROBE = ("particles", "every_seconds")
+_OF_THE_PROBE = ("particles", "every_seconds", "release_over_seconds")
 _REACHES_ACROSS = 20
 
 
@@ -97,16 +96,16 @@ def plan(
     release = as_release(area if release is None else release)
     release, cut = outside(area, release) if aim != "time" and not choose else (release, [])
     checks.size(np.size(release.lon) if release.shape is None else candidates, len(waits), choose)
-    probe = replace(release, particles=math.ceil(_PROBES / np.size(release.lon)) + 1)
+    probe = replace(release, particles=math.ceil(_PROBES / np.size(release.lon)) + 1, over=window)
     late = waits[-1] + checks.spread_of_times(release, at)
 
     def checked(hours: float | None) -> Simulation:
         return simulate(forcing, probe, at=at, hours=hours, object=drifter, **motion)
 
     if hours is None:
-        hours = DEFAULT_HOURS if motion.get("extend") else _hours_left(checked(None), late)
+        hours = DEFAULT_HOURS if motion.get("extend") else checks.hours_left(checked(None).scenario, late)
     run = checked(hours + late / HOUR)
-    scenario = run.scenario
+    checks.can_land(aim, scenario := run.scenario)
     points, left_out = candidates_of(release, candidates, scenario)
     checks.size(len(points.lon), len(waits), choose)
     notes = [*scenario.notes, *notes, *cut, *left_out, *checks.reachable(area, scenario)]
@@ -129,9 +128,20 @@ def plan(
     return Deployment(Findings(survey, ranking, aim, sets, reach_km, provenance(inputs, **settings)), inputs, notes)
 
 
-def _hours_left(run: Simulation, late: float) -> float:
-    """Up to 72, from the last release to the end of the forcing."""
-    scenario = run.scenario
-    end = min(scenario_checks.period(field)[1] for field in scenario.forcing.fields.values())
-    left = (end - scenario.start - late) / HOUR
-    return float(min(left, DEFAULT_HOURS)) if left > 0 else DEFAULT_HOURS
+def to_fetch(
+    given: Forcing,
+    target: Place,
+    release: Release | None,
+    at: str | None,
+    window: str | None,
+    hours: float | None,
+    within_km: float | None,
+) -> tuple[Release, str | None, float]:
+    """What `fetch_forcing` needs for a plan: where, from when (unless the points say), and for how many hours."""
+    from seadrift.api.fetch_forcing import start_of
+
+    checks.duration(hours)
+    release = as_release(release or target_area(read_place(target), within_km)[0])
+    late = (parse_duration(window) if window else 0) + checks.spread_of_times(release, at)
+    start = str(start_of(release, given, at, hours)) if release.time is None else None
+    return release, start, (hours or DEFAULT_HOURS) + late / HOUR

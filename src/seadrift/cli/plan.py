@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
 from seadrift.cli.cluster import Scheduler
-from seadrift.cli.forcing import ForcingOptions
+from seadrift.cli.forcing import FetchOptions, ForcingOptions
 from seadrift.cli.groups import OptionGroup, option
 from seadrift.cli.options import Device, ObjectOptions, Outputs
 from seadrift.cli.physics import PhysicsOptions
@@ -83,6 +83,7 @@ def plan(
     aim: AimOptions,
     where: CandidateOptions,
     grids: ForcingOptions,
+    fetching: FetchOptions,
     drifting: ObjectOptions,
     physics: PhysicsOptions,
     reading: ReadingOptions,
@@ -102,13 +103,23 @@ def plan(
     forcing = grids.read(physics.depth, to_forecast=bool(physics.extend))
     files = file_of(aim.target), file_of(where.origin or "")
     check_outputs(outputs or (), Deployment.FORMATS, [*forcing.sources, *filter(None, files)])
+    thing = drifting.load()
+    if fetching.wanted:
+        from seadrift.api.fetch_forcing import fetch_forcing
+        from seadrift.api.plan import to_fetch
+
+        origin, at, hours = to_fetch(forcing, aim.target, release, where.at, where.window, aim.hours, aim.within_km)
+        forcing = fetch_forcing(
+            origin, forcing, at=at, hours=hours, sources=fetching.sources, object=thing, depth=physics.depth
+        )
+        where = replace(where, at=at)
     print_notes(forcing.notes)
     found = plan(
         forcing,
         release=release,
         **vars(aim),
         **{name: value for name, value in vars(where).items() if name not in ("origin", "radius")},
-        object=drifting.load(),
+        object=thing,
         seed=seed,
         device=device,
         scheduler=scheduler,

@@ -9,13 +9,14 @@ import shapely
 from seadrift.analysis.wording import percent
 from seadrift.arrays import Floats
 from seadrift.coast.areas import box_of, inside, polygon_of
-from seadrift.engine.release import MOST_RADIUS_KM, Release
-from seadrift.engine.scenario import Scenario
-from seadrift.engine.scenario_checks import MOST_PARTICLE_STEPS
+from seadrift.engine.release import Release
+from seadrift.engine.release_checks import MOST_RADIUS_KM
+from seadrift.engine.scenario import DEFAULT_HOURS, Scenario
+from seadrift.engine.scenario_checks import MOST_PARTICLE_STEPS, period
 from seadrift.errors import SeadriftError, unknown_name
 from seadrift.planning.candidates import land_test
 from seadrift.planning.ranking import AIMS
-from seadrift.times import HOUR, DurationLike, TimeLike, parse_duration
+from seadrift.times import HOUR, DurationLike, TimeLike, from_seconds, iso, parse_duration
 
 MOST_CANDIDATES = 100_000
 MOST_MEMBERS = 10_000
@@ -33,9 +34,13 @@ def aim(name: str) -> str:
     return name.lower()
 
 
-def numbers(hours: float | None, candidates: int, members: int, choose: int | None, reach_km: float | None) -> None:
-    if hours is not None and not hours > 0:
+def duration(hours: float | None) -> None:
+    if hours is not None and not 0 < hours < math.inf:
         raise SeadriftError(f"Cannot plan for {hours:g} hours; give a positive number, as a plan runs forward.")
+
+
+def numbers(hours: float | None, candidates: int, members: int, choose: int | None, reach_km: float | None) -> None:
+    duration(hours)
     for name, count, most in (
         ("candidates", candidates, MOST_CANDIDATES),
         ("members", members, MOST_MEMBERS),
@@ -70,6 +75,25 @@ def spread_of_times(release: Release, at: TimeLike | None) -> float:
     if at is not None:
         raise SeadriftError("The points have times of their own; leave out --at, or those times.")
     return float(np.ptp(own))
+
+
+def hours_left(scenario: Scenario, late: float) -> float:
+    """Up to 72, from the last release, `late` seconds after the first, to the end of the forcing."""
+    end, last = min(period(field)[1] for field in scenario.forcing.fields.values()), scenario.start + late
+    if last >= end:
+        raise SeadriftError(
+            f"The last release is at {iso(from_seconds(last))}, but the forcing ends at {iso(from_seconds(end))}; "
+            "release earlier, shorten --window, or give forcing for longer."
+        )
+    return float(min((end - last) / HOUR, DEFAULT_HOURS))
+
+
+def can_land(aim: str, scenario: Scenario) -> None:
+    if aim == "landing" and not (scenario.beaching.chance if scenario.beaching else scenario.coast == "beach"):
+        raise SeadriftError(
+            "Nothing can strand with this --coast and --beaching, so --by landing has nothing to rank; "
+            "leave them out, or use --by chance."
+        )
 
 
 def size(candidates: int, times: int, choose: int | None) -> None:

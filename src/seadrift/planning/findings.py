@@ -47,10 +47,6 @@ class Findings:
         """The share of each row's members that left the data while they could still have scored."""
         return self.rows["missed_left_data" if self.by_arrival else "left_data"]
 
-    @property
-    def top_of_scale(self) -> float:
-        return float(self.rows[self.column].max()) or 1.0
-
     @cached_property
     def rows(self) -> Scores:
         """One for each candidate, the best first."""

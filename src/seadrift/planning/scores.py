@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from seadrift.analysis.ages import age_hours
 from seadrift.arrays import Bools, Floats
-from seadrift.engine.particles import Status
+from seadrift.engine.particles import Snapshot, Status
 from seadrift.planning.crossing import Watch
 from seadrift.times import HOUR
 
 Scores = dict[str, NDArray[Any]]
 """Columns by name, with a row for each trial."""
+LESSER_CURRENTS = {"bridged": "currents bridged across holes", "coarse": "the coarser field"}
 
 _Z = 1.959964  # for 95% intervals
 _ARRIVALS = {"first_hours": 0.0, "p10_hours": 0.1, "median_hours": 0.5, "p90_hours": 0.9}
@@ -39,6 +41,15 @@ def scores_of(watch: Watch, released: Floats, members: int, seconds: float, cert
         "members": np.full(len(lon), members),
         "end": lon.mean(axis=1) + 1j * lat.mean(axis=1),
     }
+
+
+def reliance_of(last: Snapshot, released: Floats, members: int) -> Scores:
+    """The share of the time adrift on each kind of lesser current that the run has."""
+    ages, found = age_hours(last, released).reshape(-1, members), {}
+    for name in LESSER_CURRENTS:
+        if (hours := last.measures.get(f"{name}_hours")) is not None:
+            found[name] = np.minimum(hours.reshape(-1, members), ages).sum(axis=1) / ages.sum(axis=1).clip(1e-9)
+    return found
 
 
 def joined(parts: list[Scores]) -> Scores:

@@ -26,6 +26,11 @@ class Survey:
     def trials(self) -> Ints:
         return np.arange(len(self.waits) * len(self.candidates.lon))
 
+    @property
+    def timed(self) -> bool:
+        """Whether its releases differ in time."""
+        return len(self.waits) > 1 or bool(np.ptp(self._delays))
+
     def candidate(self, trials: Ints) -> Ints:
         return trials % len(self.candidates.lon)
 

@@ -16,7 +16,7 @@ from seadrift.geo import wrap_lon
 from seadrift.objects import DriftObject
 from seadrift.planning.candidates import felt_roles
 from seadrift.planning.crossing import Outline, Watch, follow, outline_of
-from seadrift.planning.scores import Scores, scores_of
+from seadrift.planning.scores import Scores, reliance_of, scores_of
 from seadrift.planning.sweeping import Sites, sweep, unswept
 
 BATCH_PARTICLES = 1 << 14
@@ -62,7 +62,7 @@ class Course:
         gains = self.gains[(lat < 0).astype(int), keys % self.gains.shape[1]]
         particles = Particles(lon, lat, start + delays if delays.any() else None, gains, keys=keys)
         steps = round((delays.max() + self.seconds) / step, 6)
-        return replace(self.scenario, particles=particles, start=start, steps=steps, every=every)
+        return replace(self.scenario, seeding=particles, start=start, steps=steps, every=every)
 
     def score(self, batch: Batch, report: Callable[[float], None] = lambda members: None) -> Scores:
         """With sites, `visits` counts the members that saw each, and `seen` has the bits of each member."""
@@ -85,6 +85,7 @@ class Course:
             if swept:
                 sweep(self.sites, swept, watch.lon, watch.lat, False)
         scores = scores_of(watch, released, batch.members, self.seconds, self.certain)
+        scores |= reliance_of(snapshot, released, batch.members)
         if swept:
             sweep(self.sites, swept, watch.lon, watch.lat, True)
             scores["visits"] = swept.visits
@@ -103,6 +104,6 @@ def course_of(
     by_lot = 0 < beaching.chance < 1 or beaching.half_life < math.inf
     varied = (gains != gains[:, :1]).any() or scenario.forcing.ensemble or scenario.behaviour
     certain = not (scenario.noise.diffusivity or by_lot or varied)
-    bare = replace(scenario, particles=Particles([], []), seeding=None)
+    bare = replace(scenario, seeding=Particles([], []))
     grown = target.buffer(_HAIR, join_style="mitre")
     return Course(bare, seconds, gains, target, grown, outline_of(grown), sites, certain)

@@ -1,19 +1,44 @@
 """What the still and the interactive map of a plan share."""
 
+import math
+
 import numpy as np
 import shapely
 from pykdtree.kdtree import KDTree
 
 from seadrift.arrays import Floats
+from seadrift.coast.areas import LINES, parts_of
 from seadrift.geo import wrap_lon
 from seadrift.planning.findings import Findings
+from seadrift.plot.colours import RED
 
 SHADES = ("#fdf6d3", "#e3eeb0", "#a8d99a", "#5dbb8c", "#1f927f")
-TARGET, DOUBTFUL = "#c0301c", "#9c82c4"
+TARGET, DOUBTFUL, BEST = RED, "#9c82c4", "#d95f0e"
 DOUBT = 0.1
 """The share of a point's members that may leave the data before it is marked."""
 
 _CELLS, _NEIGHBOURS = 200, 8
+_ROUND = (1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8, 10)
+_CURVE, _HAIR = 0.5, 1e-6  # degrees
+
+
+def top_of_scale(found: Findings) -> float:
+    """A round number, no less than the best score."""
+    best = float(found.rows[found.column].max()) or 1.0
+    decade = 10.0 ** math.floor(math.log10(best))
+    return next(figure * decade for figure in _ROUND if figure * decade >= best * (1 - 1e-9))
+
+
+def circles_the_globe(area: shapely.Geometry) -> bool:
+    return bool(area.bounds[2] - area.bounds[0] > 360 - _HAIR)
+
+
+def edge_of(area: shapely.Geometry) -> list[tuple[Floats, Floats]]:
+    """Its rings. One that circles the globe has no edge along its seam or at a pole."""
+    edge = area.segmentize(_CURVE).boundary
+    if circles_the_globe(area):
+        edge = shapely.line_merge(edge & shapely.box(area.bounds[0], -90, area.bounds[2], 90).buffer(-_HAIR))
+    return [(line[:, 0], line[:, 1]) for line in map(shapely.get_coordinates, parts_of(edge, LINES))]
 
 
 def framed(found: Findings) -> tuple[Floats, Floats]:

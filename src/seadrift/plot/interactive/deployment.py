@@ -5,31 +5,34 @@ from typing import Any
 import numpy as np
 
 from seadrift.analysis.wording import percent
-from seadrift.arrays import Floats
+from seadrift.arrays import Floats, Ints
 from seadrift.coast.areas import inside
 from seadrift.engine.particles import Status
 from seadrift.geo import Box
 from seadrift.planning import wording
 from seadrift.planning.findings import Findings
+from seadrift.plot import deployment_looks as looks
 from seadrift.plot import run_looks
 from seadrift.plot.colours import BLUE, FAINT, INK
-from seadrift.plot.deployment_looks import DOUBT, DOUBTFUL, SHADES, TARGET, coverage_grid, framed, path_name
 from seadrift.plot.interactive import layers
 from seadrift.plot.interactive.flow import flow_layers
 from seadrift.plot.interactive.layers import Facts, Layer, Numbers, Scale, State
 from seadrift.plot.interactive.scene import Scene, Table, Timeline
 from seadrift.times import HOUR, from_seconds
+from seadrift.wording import printable
 
-_LISTED = ("rank", "id", "release (UTC)", "adds", "covered", "chance", "inside", "landing", "95% range", "median h")
+_SHARES = {"gain": "Adds", "chance": "Chance", "landed": "Lands in it", "beached": "Beached", "left_data": "Left data"}
+_HOURS = {"first_hours": "First", "median_hours": "Median", "p90_hours": "90% by", "hours_inside": "Inside"}
+_MOST_NAMED = 1000
+_MOST_CROSSED = 0.5  # of the candidates; more would only hide the scores
 
 
 def deployment_scene(found: Findings, notes: list[str]) -> Scene:
-    scenario, first = found.scenario, found.paths[0].seconds
-    target = layers.lines(
-        "Target", run_looks.outline(found.survey.course.target), TARGET, width=2.2, fill=0.0 if found.reach_km else 0.08
-    )
+    scenario, first, area = found.scenario, found.paths[0].seconds, found.survey.course.target
+    clear = found.reach_km or found.aim == "time" or looks.circles_the_globe(area)  # a fill would tint the scores
+    target = layers.lines("Target", looks.edge_of(area), looks.TARGET, width=2.2, fill=0.0 if clear else 0.08)
     together = all(paths.seconds[0] == first[0] for paths in found.paths)
-    around = framed(found)
+    around = looks.framed(found)
     shown = [
         *(_cover(found) if found.reach_km else _scores(found)),
         *(flow_layers(scenario.forcing, *around, lambda *_: first, scenario.bridge) if together else ()),
@@ -41,8 +44,9 @@ def deployment_scene(found: Findings, notes: list[str]) -> Scene:
         wording.title(found),
         wording.subtitle(found),
         shown,
-        Timeline((first - first[0]) / HOUR, from_seconds(first[0]) if together else None),
-        notes=[wording.verdict(found), *wording.caveats(found), *notes],
+        Timeline((first - first[0]) / HOUR, from_seconds(first[0]) if together else None, opens_at=0),
+        notes=[wording.verdict(found), *wording.caveats(found), *run_looks.notes_to_pass_on(notes, scenario)],
+        answers=True,
         tables=[_table(found)] if found.ranking.leaders else [],
         provenance=found.provenance,
         credit=run_looks.moved_by(scenario),
@@ -52,24 +56,28 @@ def deployment_scene(found: Findings, notes: list[str]) -> Scene:
 
 
 def _scores(found: Findings) -> list[Layer]:
-    rows, cell, doubt = found.rows, found.survey.candidates.cell, found.unknown >= DOUBT
-    lon, lat, name = rows["lon"], rows["lat"], wording.MEASURES[found.aim]
+    rows, cell, name = found.rows, found.survey.candidates.cell, wording.MEASURES[found.aim]
     factor, unit = (1, "hours") if found.aim == "time" else (100, "% of members")
-    score, scale = factor * rows[found.column], Scale(SHADES, 0, factor * found.top_of_scale, unit)
-    if cell:
+    score, scale = factor * rows[found.column], Scale(looks.SHADES, 0, factor * looks.top_of_scale(found), unit)
+    size, shown = float(np.clip(120 / np.sqrt(len(score)), 6, 18)), [_candidates(found)]
+    if len(some := np.flatnonzero(score > 0)) and cell:
         east, north, cells = found.gridded(np.where(score > 0, score, np.nan))
-        shown = [layers.raster(name, [(_box(east, north, cell), cells)], scale), _candidates(found)]
-    else:
-        size = float(np.clip(120 / np.sqrt(len(lon)), 6, 20))
-        shown = [layers.points(name, lon, lat, scale, values=score, size=size, **_described(found, len(lon)))]
-    unsure = f"Over {percent(DOUBT)} left the data"
-    return shown + [layers.points(unsure, lon[doubt], lat[doubt], DOUBTFUL, symbol="cross", size=5)] * bool(doubt.any())
+        shown.insert(0, layers.raster(name, [(_box(east, north, cell), cells)], scale))
+    elif len(some):
+        shown.append(_marks(found, name, some, scale, values=score[some], size=size))
+    if len(doubt := np.flatnonzero(found.unknown >= looks.DOUBT)):
+        across = 5 if cell else size * 0.7
+        crosses = _marks(
+            found, f"Over {percent(looks.DOUBT)} left the data", doubt, looks.DOUBTFUL, symbol="cross", size=across
+        )
+        shown.append(crosses.hidden() if cell and len(doubt) > _MOST_CROSSED * len(score) and len(some) else crosses)
+    return shown
 
 
 def _cover(found: Findings) -> list[Layer]:
-    lon, lat, chances = coverage_grid(found)
+    lon, lat, chances = looks.coverage_grid(found)
     chances[~inside(found.survey.course.target, *np.meshgrid(lon, lat))] = np.nan
-    name, scale = f"Chance of a pass within {found.reach_km:g} km", Scale(SHADES, 0, 100, "% of fleets")
+    name, scale = f"Chance of a pass within {found.reach_km:g} km", Scale(looks.SHADES, 0, 100, "% of fleets")
     box = _box(lon, lat, (lon[1] - lon[0], lat[1] - lat[0]))
     return [layers.raster(name, [(box, 100 * chances)], scale, fades=True), _candidates(found)]
 
@@ -80,8 +88,10 @@ def _box(lon: Floats, lat: Floats, cell: tuple[float, float]) -> Box:
 
 
 def _candidates(found: Findings) -> Layer:
-    rows = found.rows
-    return layers.points("Candidates", rows["lon"], rows["lat"], FAINT, size=2, **_described(found, len(rows["lon"])))
+    ids, points = found.rows["id"], found.survey.candidates
+    labels = [printable(name, 24) for name in ids[: _MOST_NAMED * points.named]]
+    size = 2 if points.cell else float(np.clip(60 / np.sqrt(len(ids)), 2, 6))
+    return _marks(found, "Candidates", np.arange(len(ids)), FAINT, size=size, labels=labels)
 
 
 def _members(found: Findings) -> list[Layer]:
@@ -91,53 +101,44 @@ def _members(found: Findings) -> list[Layer]:
     state[fates] = range(len(fates))
     states = [State(run_looks.fate_name(fate, False), run_looks.FATE_COLOURS[fate]) for fate in fates]
     return [
-        layers.lines(path_name(found), zip(lon, lat, strict=True), BLUE, width=0.8, opacity=0.4).unframed(),
+        layers.lines(looks.path_name(found), zip(lon, lat, strict=True), BLUE, width=0.8, opacity=0.4).unframed(),
         layers.movers("Those members", lon, lat, state[status], states, size=5).unframed(),
     ]
 
 
 def _leaders(found: Findings) -> list[Layer]:
-    if not (count := found.ranking.leaders):
-        return []
-    lon, lat = (found.rows[axis][:count] for axis in ("lon", "lat"))
-    labels, about = [wording.name(found, k) for k in range(count)], _described(found, count)
+    leaders = np.arange(found.ranking.leaders)
     if found.reach_km:
-        return [layers.points("Release", lon, lat, INK, symbol="star", size=17, labels=labels, **about)]
-    return [
-        layers.points("Leaders", lon, lat, INK, size=7, labels=labels, **about),
-        layers.points("Best", lon[:1], lat[:1], INK, symbol="star", size=19, **_described(found, 1)),
-    ]
+        return [_marks(found, "Release", leaders, INK, symbol="number", size=19)]
+    rest = _marks(found, "Next best", leaders, INK, symbol="number", size=17)
+    best = _marks(found, "Best", leaders[:1], looks.BEST, symbol="number", size=21)
+    return [rest] * (len(leaders) > 1) + [best] * (len(leaders) > 0)
 
 
-def _described(found: Findings, count: int) -> dict[str, Any]:
-    """What the first rows tell on hover."""
-    rows = {name: values[:count] for name, values in found.rows.items()}
-    shares = {
-        "Adds": "gain",
-        "Chance": "chance",
-        "Lands in it": "landed",
-        "Beached": "beached",
-        "Left data": "left_data",
-    }
-    hours = {"First": "first_hours", "Median": "median_hours", "90% by": "p90_hours", "Inside": "hours_inside"}
+def _marks(found: Findings, name: str, chosen: Ints, colour: str | Scale, **look: Any) -> Layer:
+    """Some of the rows, each of which tells its figures on hover."""
+    rows = {key: values[chosen] for key, values in found.rows.items()}
+    shares = [key for key in _SHARES if key == found.column or np.any(found.rows.get(key, 0))]
     facts: Facts = {
         "Release": rows["time"],
-        **{label: Numbers(100 * rows[key], "%") for label, key in shares.items() if np.any(rows.get(key, 0))},
-        **{label: Numbers(rows[key], "h") for label, key in hours.items()},
+        **{_SHARES[key]: Numbers(100 * rows[key], "%") for key in shares},
+        **{label: Numbers(rows[key], "h") for key, label in _HOURS.items()},
         "Members": Numbers(rows["members"], decimals=0),
     }
-    return {"titles": [f"Rank {wording.name(found, k)}" for k in range(count)], "facts": facts}
+    titles = [f"Rank {wording.name(found, k)}" for k in chosen]
+    return layers.points(name, rows["lon"], rows["lat"], colour, titles=titles, facts=facts, **look)
 
 
 def _table(found: Findings) -> Table:
-    headings, *cells = wording.table(found)
-    kept = [k for k, heading in enumerate(headings) if heading in _LISTED][:4]  # as many as the panel holds
-    places = found.rows["lon"][: len(cells)], found.rows["lat"][: len(cells)]
-    return Table(
-        "Chosen points" if found.reach_km else "Leaders",
-        ["" if k == 0 else headings[k] for k in kept],
-        [[row[k] for k in kept] for row in cells],
-        places,
-        wording.rescoring(found),
-        [place for place, k in enumerate(kept) if headings[k] not in _LISTED[:3]],
-    )
+    rows, count = found.rows, found.ranking.leaders
+
+    def entry(k: int) -> tuple[str, str]:
+        if found.reach_km:
+            gist = f"adds {percent(rows['gain'][k])}, making {percent(rows['coverage'][k])}"
+        else:
+            arrives = f", median {wording.hours(rows['median_hours'][k])} h" * bool(rows["p90_hours"][k] > 0)
+            gist = wording.score(found, k) + arrives
+        return f"{wording.name(found, k)} · {gist}", wording.place_and_time(found, k)
+
+    title, places = "Chosen points" if found.reach_km else "Leaders", (rows["lon"][:count], rows["lat"][:count])
+    return Table(title, (), list(map(entry, range(count))), places, wording.rescoring(found))

@@ -17,7 +17,7 @@ from seadrift.plot.interactive.packing import packed, positions, ragged
 from seadrift.times import to_seconds
 
 Line = tuple[Floats, Floats]
-Symbol = Literal["dot", "ring", "cross", "star", "square", "triangle", "diamond"]
+Symbol = Literal["dot", "ring", "cross", "star", "square", "triangle", "diamond", "number"]
 
 
 class Numbers(NamedTuple):
@@ -117,7 +117,10 @@ def points(
     titles: ArrayLike | None = None,
     facts: Facts | None = None,
 ) -> Layer:
-    """Marks, `size` pixels wide, of which the first lie on top and get the `labels`, where there is room."""
+    """Marks, `size` pixels wide, of which the first lie on top and get the `labels`, where there is room.
+
+    The symbol `number` is a disc with its place in the order, from 1.
+    """
     content = {**positions(lon, lat), **_paint(colour, values), "symbol": symbol, "size": size, "labels": list(labels)}
     return Layer(_described("points", name, titles, facts) | content, (np.ravel(lon), np.ravel(lat)))
 

@@ -69,6 +69,8 @@ class Scene:
     """The first view. By default it holds the layers."""
     coastline: "Coastline | None" = None
     """A user's own."""
+    answers: bool = False
+    """Whether the first note is the answer, which then stands under the title."""
 
     def to_json(self) -> str:
         """What the viewer's `show` takes. The world's coast is left for the viewer to ask for."""
@@ -103,7 +105,7 @@ class Scene:
     def _json(self, coast: list[dict[str, Any]]) -> str:
         box, timeline = self._box, self.timeline
         content = {
-            **{name: getattr(self, name) for name in ("title", "subtitle", "credit")},
+            **{name: getattr(self, name) for name in ("title", "subtitle", "credit", "answers")},
             "version": __version__,
             "stamps": dict(self.stamps),
             "notes": list(self.notes),

@@ -36,7 +36,7 @@ const OUTLINES = {
 };
 
 /** A symbol as a small canvas, which is quicker to copy than to draw. */
-function sprite(symbol, size, colour) {
+function sprite(symbol, size, colour, edge) {
   const side = 2 * Math.ceil(0.65 * size + 2),
     [canvas, pen] = sharpCanvas(side, side),
     radius = size / 2;
@@ -54,7 +54,7 @@ function sprite(symbol, size, colour) {
     pen,
     hollow
       ? { strokeStyle: colour, lineWidth: symbol === "cross" ? 1.8 : 1.5 }
-      : { strokeStyle: "#fff", lineWidth: size / 4 },
+      : { strokeStyle: edge ?? "#fff", lineWidth: edge ? 1.5 : Math.min(size / 4, 3.5) },
   );
   if (hollow || size >= 5) pen.stroke();
   if (!hollow) pen.fill();
@@ -91,14 +91,16 @@ function haloed(pen, text, x, y, colour = INK) {
 function drawLabels(pen, view, labels) {
   const { taken } = view,
     shown = labels.filter(([text, x, y]) => text && view.holds(x, y, 0));
-  if (shown.length > (view.width * view.height) / 25000) return;
+  if (shown.length > Math.max((view.width * view.height) / 25000, 10)) return;
   Object.assign(pen, { font: `600 12px ${FONT}`, textBaseline: "middle", globalAlpha: 1 });
   pen.setLineDash([]);
   for (const [text, x, y] of shown) {
     const width = pen.measureText(text).width,
       down = y - 9;
     const free = (left) => taken.every(([a, b, c]) => Math.abs(down - c) > 14 || left > b + 4 || left + width < a - 4);
-    const left = [x + 9, x - 9 - width].find(free);
+    const sides = [x + 10, x - 10 - width],
+      edge = (view.width * (1 + PADDING)) / (1 + 2 * PADDING);
+    const left = (x + 10 + width > edge ? sides.reverse() : sides).find(free);
     if (left === undefined) continue;
     taken.push([left, left + width, down]);
     haloed(pen, text, left, down);

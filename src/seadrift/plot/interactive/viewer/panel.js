@@ -3,17 +3,20 @@
 const ROWS_LISTED = 100,
   ROWS_WORTH_A_SEARCH = 15;
 
-function headingOf({ title, subtitle, stamps }) {
+function headingOf({ title, subtitle, stamps, notes, answers }) {
   const badges = Object.entries(stamps).map(([word, meaning]) => {
     return element("p", "sd-stamp", element("b", "", word), " ", element("span", "", meaning));
   });
-  return [element("div", "sd-titles", element("h1", "", title), element("p", "", subtitle)), ...badges];
+  const line = answers ? prose("p", "sd-answer", notes[0]) : prose("p", "", subtitle);
+  return [element("div", "sd-titles", element("h1", "", title), line), ...badges];
 }
 
 /** Returns its `nodes`, and `update(frame)`, which keeps its counts in step with the slider. */
 function panelOf(scene, layers, projection, { toggled, visit }) {
   const counters = [];
-  const entries = layers.toReversed().map((layer) => {
+  const scaled = ({ data }) => Boolean(data.scale); // a scale is what most needs explaining
+  const inOrder = layers.toReversed().sort((a, b) => scaled(b) - scaled(a));
+  const entries = inOrder.map((layer) => {
     const box = Object.assign(element("input"), {
       type: "checkbox",
       checked: !layer.hidden,
@@ -29,7 +32,7 @@ function panelOf(scene, layers, projection, { toggled, visit }) {
   });
   const stretched = !projection.pole && Math.max(scene.bounds.north, -scene.bounds.south) > 85;
   const notes = [
-    ...scene.notes,
+    ...(scene.answers ? [`${scene.subtitle}.`, ...scene.notes.slice(1)] : scene.notes),
     ...(stretched
       ? ["Beyond 85°, distances are stretched over elevenfold, and shapes that reach the pole are not true."]
       : []),
@@ -38,7 +41,7 @@ function panelOf(scene, layers, projection, { toggled, visit }) {
   const credit = `${scene.credit}. ${projection.name}. Not for navigation. seadrift ${scene.version}, with Leaflet.`;
   const nodes = [
     entries.length && section("Legend", ...entries),
-    notes.length && section("Notes", element("div", "sd-notes", ...notes.map((note) => element("p", "sd-note", note)))),
+    notes.length && section("Notes", element("div", "sd-notes", ...notes.map((note) => prose("p", "sd-note", note)))),
     ...scene.tables.map((table) => tableOf(table, visit)),
     element("footer", "", scene.provenance && made, element("p", "", credit)),
   ];

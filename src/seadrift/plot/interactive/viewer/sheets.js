@@ -1,10 +1,11 @@
 // The stack of canvases that a scene is drawn on. Leaflet slides and scales them until they are drawn afresh.
 
 const SHEETS = ["water", "land", "still", "moving", "top"],
-  CHANGING = ["water", "moving"];
+  CHANGING = ["water", "moving"],
+  PADDING = 0.12; // of the window, by which a sheet overhangs each side
 
 const Sheets = L.Renderer.extend({
-  options: { padding: 0.12 },
+  options: { padding: PADDING },
 
   /** `paint(name, pen, view)` draws one sheet, and `projection()` gives the one in use. */
   initialize(paint, projection) {

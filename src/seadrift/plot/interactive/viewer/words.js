@@ -7,6 +7,12 @@ function element(tag, className = "", ...children) {
   return node;
 }
 
+/** Text whose dates and options are not broken at their hyphens. */
+function prose(tag, className, text) {
+  const parts = text.split(/(\d{4}-\d\d-\d\d|--[a-z-]+|[\d.]+–[\d.]+)/);
+  return element(tag, className, ...parts.map((part, k) => (k % 2 ? element("span", "sd-whole", part) : part)));
+}
+
 function button(className, label, action, ...children) {
   const node = element("button", className, ...children);
   Object.assign(node, { type: "button", title: label, ariaLabel: label, onclick: action });
