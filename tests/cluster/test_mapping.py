@@ -28,10 +28,12 @@ def write_grid(path, hours=3):
 
 def test_without_a_scheduler_dask_is_not_imported():
     program = """
-import sys, numpy as np, seadrift as sd, seadrift.cli.simulate
+import sys, numpy as np, pandas as pd, seadrift as sd, seadrift.cli.simulate
 from seadrift.fields import Field, Forcing
 sea = Forcing(Field.from_arrays(np.arange(3.0), np.arange(3.0), None, 0.1, 0.0))
 assert sd.simulate(sea, sd.Release(1, 1), hours=1, coast="none").fates() == {"drifting": 1}
+fixes = pd.DataFrame({"time": pd.date_range("2020", periods=50, freq="h"), "lon": np.arange(50) / 100, "lat": -30.0})
+sd.screen(fixes), sd.forecast(fixes), sd.backtest, sd.train, sd.plan
 assert not {"dask", "distributed"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)
@@ -51,6 +53,13 @@ def test_results_come_in_order_and_parts_are_taken_a_few_at_a_time(scheduler):
         assert [square for square, _ in found] == [part**2 for part in range(20)]
         assert next(parts) <= 26
         assert (os.getpid() in {pid for _, pid in found}) == (where is None)
+
+
+def test_every_worker_gets_work_though_one_has_threads_for_it_all(scheduler):
+    with connect(scheduler) as cluster:
+        assert len(set(cluster.map(lambda _: os.getpid(), range(4), "Asking"))) == 2
+        held, start = cluster.starter(bytes)(10**6), cluster.starter(lambda _: os.getpid(), spread=True)
+        assert len(set(cluster.collect([start(held) for _ in range(4)], "Asking"))) == 2
 
 
 def test_a_workers_refusal_is_the_same_sentence_and_a_given_client_stays_open(workers, tmp_path):
@@ -109,9 +118,21 @@ def test_a_folder_output_replaces_only_its_like(tmp_path):
     assert [each.name for each in path.glob("part*")] == ["part-000000.parquet"]
     with pytest.raises(SeadriftError, match="also an input"):
         check_outputs([path], [".parquet"], [path / "part-000000.parquet"])
-    (path / "notes.txt").touch()
-    with pytest.raises(SeadriftError, match="is a folder"):
-        check_outputs([path], [".parquet"])
+
+
+@pytest.mark.parametrize("name", ["notes.txt", ".notes", ".git/config", "lon/notes.txt"])
+def test_a_folder_output_that_holds_a_users_file_is_kept(tmp_path, name):
+    with staged([path := tmp_path / "run.zarr"]) as (folder,):
+        (folder / "lon").mkdir(parents=True)
+    (path / "lon/.DS_Store").touch()
+    check_outputs([path], [".zarr"])
+    (path / name).parent.mkdir(exist_ok=True)
+    (path / name).touch()
+    with pytest.raises(SeadriftError, match="is a folder with files added"):
+        check_outputs([path], [".zarr"])
+    with pytest.raises(OSError, match="not empty"), staged([path]) as (folder,):  # as when it comes during the run
+        folder.mkdir()
+    assert (path / name).exists()
 
 
 def test_forcing_travels_as_the_names_of_its_files(scheduler, tmp_path, monkeypatch):

@@ -1,5 +1,4 @@
 import os
-import signal
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +12,7 @@ import seadrift as sd
 from seadrift.arrays import PARTICLE_BLOCK
 from seadrift.coast import on_land
 from seadrift.engine.release_order import pieces, shuffled
+from seadrift.engine.release_times import delays
 from seadrift.fields import Field
 
 OFF_MALTA = 14.56, 35.92
@@ -94,21 +94,11 @@ def test_datasets_and_forecast_currents_travel_too(scheduler, opened, model, tmp
     same_run(*(run.to_xarray() for run in runs))
 
 
-def test_a_worker_killed_mid_run_changes_nothing(sea, workers, tmp_path):
-    mark, reads, client = tmp_path / "killed", [], os.getpid()
-
-    def read(*window):
-        reads.append(window)
-        if os.getpid() != client and any(tmp_path.glob(".*/run.zarr/lon/2.0")) and not mark.exists():
-            mark.touch()
-            os.kill(os.getpid(), signal.SIGKILL)
-        return sea.current.read(*window)
-
-    fatal, release = sd.Forcing(replace(sea.current, read=read)), sd.Release(*OFF_MALTA, 4000)
-    there = sd.simulate(fatal, release, scheduler=workers.address)
+def test_a_worker_killed_mid_run_changes_nothing(sea, scheduler, fatal, tmp_path):
+    sea, release = fatal(sea, lambda: any(tmp_path.glob(".*/run.zarr/lon/2.0"))), sd.Release(*OFF_MALTA, 4000)
+    there = sd.simulate(sea, release, scheduler=scheduler)
     there.save(tmp_path / "run.zarr", tmp_path / "run.parquet")
-    assert mark.exists() and any(process.wait(60) for process in workers.processes if process.poll() is not None)
-    here = sd.simulate(fatal, release)
+    here = sd.simulate(sea, release)
     same_run(here.to_xarray(), xr.open_dataset(tmp_path / "run.zarr"))
     assert np.array_equal(rows(tmp_path / "run.parquet").lon, here.to_pandas().lon)
     assert here.table() == there.table()
@@ -143,11 +133,18 @@ def test_the_command_takes_a_scheduler(sea, scheduler, command, tmp_path):
     assert (tmp_path / "run.parquet").is_file() and rows(tmp_path / "run.parquet").equals(parts)
 
 
+def test_a_behaviour_from_a_file_travels_without_it(sea, scheduler, command, tmp_path):
+    (tmp_path / "mine.py").write_text("import math\nRATE = 1e-5\ndef decay(p, dt): p.mass *= math.exp(-RATE * dt)\n")
+    words = "--currents", sea.sources[0], "--from", "14.3,35.7", "--hours", 2, "--behaviour", "mine.py:decay"
+    assert not command("simulate", *words, "--scheduler", scheduler, "-o", "run.parquet").returncode
+    assert rows(tmp_path / "run.parquet").mass.iloc[-1] == pytest.approx(np.exp(-0.072))
+
+
 def test_a_billion_particles_are_checked_without_being_made(sea, scheduler, tmp_path):
     release = sd.Release.disc(*OFF_MALTA, 6, 10**9, time="2024-01-01", over="24h")
     run = sd.simulate(sea, release, object="person", scheduler=scheduler)
     assert "1,000,000,000 particles" in repr(run)
-    assert int(run.notes[0].split()[5].replace(",", "")) == pytest.approx(5e8, rel=1e-3)
+    assert int(run.notes[0].split()[4].replace(",", "")) == pytest.approx(5e8, abs=20)
     for act, words in (
         (lambda: sd.simulate(sea, release), "with --scheduler"),
         (lambda: sd.simulate(sea, release, scheduler=scheduler, checkpoint=tmp_path), "leave it out"),
@@ -174,13 +171,27 @@ def test_past_a_block_the_cluster_still_equals_the_local_run(scheduler):
     assert here.landings().to_pandas().particles.sum() == pytest.approx(here.fates()["beached"], rel=0.005)
 
 
+def test_a_sample_hides_no_landing_and_is_owned_up_to(sea, monkeypatch, tmp_path):
+    release = sd.Release([14.8] * 999 + [14.6], [36.2] * 999 + [35.86])
+    whole = sd.simulate(sea, release)
+    first = next(line for line in whole.table().splitlines() if line.startswith("beached"))[-8:]
+    monkeypatch.setattr("seadrift.analysis.tally.MOST_TALLIED", 20)
+    monkeypatch.setattr("seadrift.results.simulation_maps._ANIMATED", 10)
+    run = sd.simulate(sea, release)
+    assert run.fates()["beached"] == 1 and run.landings().to_pandas().empty
+    assert f"{first}\n" in run.table() and "too few for the sample" in run.table()
+    assert "The density and counts use all 1,000." in run.scene().notes[0]
+    run.save(landings=tmp_path / "landings.geojson")
+    assert "sampled_particles" in (tmp_path / "landings.geojson").read_text()
+
+
 def test_a_late_block_is_as_even_as_the_first_and_in_new_places():
     release = sd.Release.polygon("14.3,35.7,14.7,36.1", 2 * 10**9, over="1h")
     early, late = (range(first, first + 20_000) for first in (0, 1900 * PARTICLE_BLOCK))
     first, second = (np.array(release.positions(on_land, part)) for part in (early, late))
     assert not on_land(*second).any() and not np.isin(second[0], first[0]).any()
     assert first.mean(axis=1) == pytest.approx(second.mean(axis=1), abs=3e-4)
-    assert np.abs(np.corrcoef(release.delays(late), second)[0, 1:]).max() < 0.02
+    assert np.abs(np.corrcoef(delays(release, late), second)[0, 1:]).max() < 0.02
     assert np.array_equal(
         np.sort(shuffled(np.arange(PARTICLE_BLOCK + 4), PARTICLE_BLOCK + 4)), np.arange(PARTICLE_BLOCK + 4)
     )

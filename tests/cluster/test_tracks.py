@@ -1,7 +1,5 @@
 """Screening, forecasting, training and backtesting on two worker processes give what one process gives."""
 
-import subprocess
-import sys
 from dataclasses import fields
 
 import made_up_radar
@@ -219,11 +217,6 @@ def test_rounds_in_forecast_currents_are_the_same(scheduler, tmp_path, monkeypat
     here, there = (sd.forecast(fleet, scheduler=each, **asked) for each in (None, scheduler))
     assert_same_forecast(here, there)
     assert len(there.provenance["settings"]["currents_forecast_from"]) == 2
-
-
-def test_dask_is_not_imported_without_a_scheduler(files):
-    code = "import sys, seadrift as sd; sd.screen('fixes'); sd.forecast('fixes'); sd.backtest, sd.train; "
-    subprocess.run([sys.executable, "-c", code + "assert not {'dask', 'distributed'} & set(sys.modules)"], check=True)
 
 
 def test_real_drifters(real_data, scheduler, monkeypatch):

@@ -9,6 +9,7 @@ from pyproj import Geod
 from seadrift import Release, SeadriftError
 from seadrift.cli.release import ReleaseOptions
 from seadrift.coast import on_land
+from seadrift.engine.release_times import count_later, delays
 from seadrift.geo import distance
 
 SHAPES = {
@@ -61,14 +62,22 @@ def test_land_gets_none_and_more_particles_keep_the_earlier_ones(shape):
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 def test_a_period_is_even_and_says_nothing_of_place(shape):
     release = shape(12_000, over="12h")
-    assert np.sort(release.delays()) == pytest.approx(np.arange(12_000) * 3.6)
-    assert np.abs(np.corrcoef(release.delays(), release.positions(on_land))[0, 1:]).max() < 0.03
-    assert shape(5).delays() is None
+    later = delays(release, range(12_000))
+    assert np.sort(later) == pytest.approx(np.arange(12_000) * 3.6)
+    assert np.abs(np.corrcoef(later, release.positions(on_land))[0, 1:]).max() < 0.03
+    assert delays(shape(5), range(5)) is None
+
+
+@given(st.integers(1, 50), st.sampled_from([None, "7h"]), st.integers(0, 12 * 3600))
+def test_those_released_after_the_end_are_counted_exactly(each, over, seconds):
+    release = Release([0, 1, 2], [0, 0, 0], each, np.datetime64("1970-01-01T00") + np.array([0, 1, 4]), over=over)
+    released = release.seconds() + (delays(release, range(3 * each)) if over else 0)
+    assert count_later(release, 0.0, seconds + 1e-3) == np.sum(released > seconds + 1e-3)
 
 
 def test_points_stay_put_and_each_has_its_own_disc_and_period():
     assert np.array_equal(Release(14.45, 35.9).positions(on_land), [[14.45], [35.9]])
-    assert list(Release([0, 1], [0, 0], 2, over="1h").delays()) == [0, 1800, 0, 1800]
+    assert list(delays(Release([0, 1], [0, 0], 2, over="1h"), range(4))) == [0, 1800, 0, 1800]
     lon, lat = Release.disc([14.55, -30], [35.9, 0], 10, 50).positions(on_land)
     assert distance(np.repeat([14.55, -30], 50), np.repeat([35.9, 0], 50), lon, lat).max() <= 10_000
 

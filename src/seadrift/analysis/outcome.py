@@ -24,7 +24,7 @@ class Outcome:
     @cached_property
     def origin(self) -> tuple[float, float]:
         """The middle of the release."""
-        return centroid(self.scenario.particles.lon, self.scenario.particles.lat)
+        return centroid(self.scenario.preview.lon, self.scenario.preview.lat)
 
     def shore(self, stretch_km: float | None) -> "Shore":
         from seadrift.analysis.landings import survey

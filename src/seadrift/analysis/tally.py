@@ -40,13 +40,15 @@ def amounts(snapshot: Snapshot) -> Floats:
 
 
 class Tally(Summary):
-    """It counts the fates of all `count` particles. The rest is of a fixed sample, if there are over `MOST_TALLIED`."""
+    """`statuses` and `soonest` are of all `count` particles. Beyond `MOST_TALLIED`, the rest is of a fixed sample."""
 
     def __init__(self, start: float, count: int) -> None:
         self.start, self.count, self.refloated = start, count, False
         self.sampled = count > MOST_TALLIED
         self.statuses = np.zeros(len(STATUS_NAMES), np.int64)
         """How many of all the particles last had each."""
+        self.soonest = np.full(len(STATUS_NAMES), np.inf)
+        """Seconds into the run at which the first of them all stopped with each."""
         self._ends: list[Snapshot] = []
         self._released: list[Floats] = []
         self._first_amounts: list[NDArray[np.float32]] = []
@@ -59,7 +61,9 @@ class Tally(Summary):
         self._unseen, self._landed = True, np.zeros(len(self._released[0]), bool)
 
     def add(self, snapshot: Snapshot) -> None:
-        self._status = snapshot.status
+        self._latest = snapshot
+        if np.isinf(self.soonest[Status.BEACHED]):  # it may float off again
+            self._note_soonest(Status.BEACHED)
         self._ends = [snapshot := snapshot if self._chosen is None else snapshot.of(self._chosen)]
         if self._unseen:
             np.copyto(self._first_amounts[0], amounts(snapshot), where=(blank := np.isnan(self._first_amounts[0])))
@@ -71,8 +75,15 @@ class Tally(Summary):
             self._first_strandings.append(_strandings(snapshot, new))
 
     def end(self) -> None:
-        self.statuses = np.bincount(self._status, minlength=len(STATUS_NAMES))
-        del self._status, self._landed, self._chosen
+        self.statuses = np.bincount(self._latest.status, minlength=len(STATUS_NAMES))
+        for status in Status:
+            if status > Status.BEACHED and self.statuses[status]:
+                self._note_soonest(status)
+        del self._latest, self._landed, self._chosen
+
+    def _note_soonest(self, status: Status) -> None:
+        stopped = self._latest.stopped[self._latest.status == int(status)]
+        self.soonest[status] = np.fmin.reduce(np.abs(stopped - self.start), initial=np.inf)
 
     def merge(self, later: Self) -> None:
         before = sum(map(len, self._released))
@@ -81,6 +92,7 @@ class Tally(Summary):
         self._released += later._released
         self._first_amounts += later._first_amounts
         self.statuses += later.statuses
+        self.soonest = np.minimum(self.soonest, later.soonest)
         self.refloated |= later.refloated
 
     @cached_property
@@ -95,7 +107,7 @@ class Tally(Summary):
 
     @property
     def any_landed(self) -> bool:
-        return bool(self._first_strandings)
+        return bool(np.isfinite(self.soonest[Status.BEACHED]))
 
     @property
     def scale(self) -> float:

@@ -62,9 +62,8 @@ def fate_lines(tally: Tally) -> list[str]:
             lon, lat = end.lon[same], end.lat[same]
             box = Box.around(lon, lat)
             line += f"{wrap_lon(np.median(wrap_lon(lon, (box.west + box.east) / 2))):>12.4f}{np.median(lat):>12.4f}"
-        if len(same) and np.isfinite(end.stopped[same[0]]):
-            stopped = tally.first_strandings().seconds if name == "beached" else end.stopped[same]
-            line += f"{np.abs(stopped - tally.start).min() / HOUR:>8.1f} h"
+        if np.isfinite(soonest := tally.soonest[Status[name.upper()]]):
+            line = f"{line:<52}{soonest / HOUR:>8.1f} h"
         lines.append(line)
     return lines
 
@@ -81,6 +80,8 @@ def shore_key(shore: "Shore", tally: Tally) -> list[str]:
 
 def shore_lines(shore: "Shore", tally: Tally, most: int) -> list[str]:
     if not len(shore.rows):
+        if tally.any_landed:
+            return ["Some particles reached the shore, but too few for the sample to show where."]
         return ["No path leads back to the shore." if tally.backward else "Nothing came ashore."]
     origin, first = ("from find", "least") if tally.backward else ("from release", "first")
     layout = "{:>3}{:>10}{:>9}  {:<13}{:<10}{:>6}" + ("{:>8}" if tally.refloated else "{:.0}") + "{:>7}{:>8}{:>7}"
@@ -114,7 +115,7 @@ def caveats(tally: Tally) -> list[tuple[str, str, str]]:
         for measure, name in _LESSER_CURRENTS.items()
         if (shares := reliance(tally.last, tally.released, measure))
     ]
-    if tally.any_landed and (lost := np.isin(tally.last.status, _LOST).mean()) >= _WORTH_A_WORD:
+    if tally.any_landed and (lost := tally.statuses[_LOST].sum() / tally.count) >= _WORTH_A_WORD:
         found.append(
             ("Stopped for want of forcing", f"{percent(lost)} of the particles", "so more may reach the shore")
         )

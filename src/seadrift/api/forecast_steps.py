@@ -102,11 +102,8 @@ class Issuer:
         check_coverage(self.grids, subjects.lon, subjects.lat, subjects.issued, self.hours * HOUR)
         plan = plan_rounds(subjects, self.at, self.hours * HOUR)
         self.check_size(max(len(each.since) for each in plan))
-        cut, run, known = (
-            cluster.starter(_cut),
-            cluster.starter(self._round),
-            list(zip(shards.parts, censuses, strict=True)),
-        )
+        cut, run = cluster.starter(_cut), cluster.starter(self._round, spread=True)
+        known = list(zip(shards.parts, censuses, strict=True))
         steps = [run(each, *(cut(part, each) for part, census in known if each.needs(census))) for each in plan]
         if skipped := {name: why for census in censuses for name, why in census.skipped.items()}:
             steps.append(cluster.starter(Issued)(unissued(self.leads, skipped)))

@@ -55,7 +55,8 @@ class Screener:
     def _in_stages(self, shards: Shards) -> list[Later[Verdicts]]:
         """Tracks are judged alone; their legs are compared in bands of seasons; and the verdicts are completed."""
         start, bands = shards.cluster.starter, math.ceil(len(shards.parts) / _SHARDS_A_BAND)
-        alone, cut, compare, conclude = start(self._alone), start(_legs_in), start(_compare), start(self._conclude)
+        alone, cut, conclude = start(self._alone), start(_legs_in), start(self._conclude)
+        compare = start(_compare, spread=True)
         pending = [alone(part) for part in shards.parts]
         strains = [compare(*(cut(each, band, bands) for each in pending)) for band in range(bands)]
         return [conclude(k, part, pending[k], *strains) for k, part in enumerate(shards.parts)]

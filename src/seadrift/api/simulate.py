@@ -8,12 +8,13 @@ import numpy as np
 
 from seadrift.api.objects import ObjectSource, load_object
 from seadrift.cluster import Scheduler
-from seadrift.engine import scenario_checks
+from seadrift.engine import release_checks, scenario_checks
 from seadrift.engine.behaviours import Behaviour
 from seadrift.engine.gaps import Bridge
 from seadrift.engine.particles import Beaching, Noise
 from seadrift.engine.release import Release
-from seadrift.engine.scenario import DEFAULT_HOURS, make_scenario
+from seadrift.engine.scenario import DEFAULT_HOURS
+from seadrift.engine.scenario_making import make_scenario
 from seadrift.errors import SeadriftError
 from seadrift.fields import Forcing
 from seadrift.io.output import PathLike
@@ -73,7 +74,7 @@ def simulate(
     """
     release = release if isinstance(release, Release) else Release.from_table(release)
     if scheduler is None:
-        release.check_fits_one_machine()
+        release_checks.fits_one_machine(release)
     elif checkpoint is not None:
         raise SeadriftError("--checkpoint is for one machine, and a cluster redoes a lost worker's part; leave it out.")
     if diffusivity is None:

@@ -1,14 +1,10 @@
 """`train`: fit a model to a fleet's tracks, or to a gridded series of currents."""
 
 import logging
-from typing import Any, Unpack, cast
+from typing import Any, Unpack
 
-from threadpoolctl import threadpool_limits
-
-from seadrift.api.currents import series_in
 from seadrift.cluster import Scheduler, connect
-from seadrift.currents.issuing import whole_of
-from seadrift.currents.model import CurrentModel
+from seadrift.currents.issuing import series_in
 from seadrift.errors import SeadriftError, check_seed
 from seadrift.fields import Forcing
 from seadrift.io.contents import holds_a_grid
@@ -16,9 +12,9 @@ from seadrift.io.forcing import FieldSource
 from seadrift.io.shards import read_shards
 from seadrift.io.tabular.table import TableOptions
 from seadrift.io.tracks import TrackSource
-from seadrift.learn.device import checked_device, training_on
+from seadrift.learn.device import checked_device
 from seadrift.registry import DEFAULT_MODEL, Model, ModelSource, load_model
-from seadrift.registry.training import Trainer, has_network, trained
+from seadrift.registry.training import Trainer, has_network
 
 
 def train(
@@ -50,22 +46,10 @@ def train(
         if gridded:
             sea = series_in(data)[1]
             cluster.check_sees(sea.sources)
-            return cluster.collect([cluster.starter(_on_currents)(trainer, start, sea)], "Training")[0]
+            return cluster.collect([cluster.starter(trainer.on_currents)(start, sea)], "Training")[0]
         shards = read_shards(cluster, data, options)
         for note in shards.notes if cluster.remote and shards.sources else ():  # the caller never holds these tracks
             logging.getLogger("seadrift").warning("Note: %s", note)
-        fleet, fit = shards.fleet(), cluster.starter(trainer.fit)
+        fleet, fit = shards.fleet(), cluster.starter(trainer.fit, spread=True)
         fits = [fit(fleet, start, member) for member in range(len(start.members))]
         return cluster.collect([cluster.starter(trainer.finish)(fleet, start, *fits)], "Training")[0]
-
-
-def _on_currents(trainer: Trainer, start: Model, sea: Forcing) -> Model:
-    forcing, seed = trainer.forcing, trainer.seed
-    if forcing.current or forcing.stokes:
-        raise SeadriftError("A model of currents learns from its series and wind; leave out --currents and --waves.")
-    # More threads gain nothing on these small matrices, and on a busy machine they wait on each other for minutes.
-    with training_on(trainer.device), threadpool_limits(1, "blas"):
-        series = whole_of(series_in(sea)[0])
-        forecaster, report = cast(CurrentModel, start.forecaster).fitted(series, forcing.wind or sea.wind, seed)
-    sources = (*sea.sources, *forcing.sources, *start.sources)
-    return trained(start, forecaster, series.time, sources, seed, tracks=0, drifters={}, report=report)

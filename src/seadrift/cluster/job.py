@@ -10,7 +10,7 @@ from functools import _lru_cache_wrapper, cached_property, lru_cache
 from typing import Any
 
 import cloudpickle
-from distributed import get_worker
+from distributed import Reschedule, get_worker
 
 from seadrift._version import __version__
 from seadrift.cluster.outcome import Outcome
@@ -60,20 +60,18 @@ class Job:
     def __reduce__(self) -> tuple[Any, ...]:
         return Job, (self._packed, self._version)
 
-    def do(self, part: bytes) -> tuple[Any, SeadriftError | None]:
-        """Bad input is returned and not raised, as Dask would try it again."""
-        with _ONE_AT_A_TIME:
-            try:
-                return self._work(pickle.loads(part)), None
-            except SeadriftError as error:
-                return None, error
-
     def step(self, given: bytes, *earlier: Outcome) -> Outcome:
-        """The `earlier` results fill the places among the arguments that hold `...`. A refusal is passed on."""
+        """The `earlier` results fill the places among the arguments that hold `...`.
+
+        A refusal is returned and not raised, as Dask would try it again.
+        """
         if refused := [each for each in earlier if each.refusal]:
             return refused[0]
         results = (each.value for each in earlier)
         with _ONE_AT_A_TIME:
+            worker = get_worker()
+            if worker.state.tasks[worker.get_current_task()].state == "cancelled":  # while it waited for its turn
+                raise Reschedule
             try:
                 return Outcome(self._work(*(next(results) if each is ... else each for each in pickle.loads(given))))
             except SeadriftError as error:

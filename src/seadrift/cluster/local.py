@@ -36,10 +36,11 @@ class Cluster:
                 advance(1)
                 yield result
 
-    def starter(self, work: Callable[..., Result]) -> Callable[..., Later[Result]]:
+    def starter(self, work: Callable[..., Result], spread: bool = False) -> Callable[..., Later[Result]]:
         """For a job in stages: a function that starts `work`, which gets the result of each argument that is `Later`.
 
-        The work must not change its arguments, as other steps may share them.
+        The work must not change its arguments, as other steps may share them. A step runs where those results
+        are, unless it is to `spread`: then the workers take turns, as they do at steps that need none.
         """
         return lambda *given: Later(work(*(each.handle if isinstance(each, Later) else each for each in given)))
 

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -55,74 +55,75 @@ class RemoteCluster(Cluster):
                 if path:
                     raise SeadriftError(
                         f"The worker {worker} cannot see {path}, or has another file there; keep inputs and outputs "
-                        "on a disk that every machine mounts at the same path."
+                        "on a disk that every machine mounts at the same path, and run the workers as the same user."
                     )
 
-    def starter(self, work: Callable[..., Result]) -> Callable[..., Later[Result]]:
+    def starter(self, work: Callable[..., Result], spread: bool = False) -> Callable[..., Later[Result]]:
         with self._losses():
-            job = self._submit(Job, packed(work), __version__)
+            job = self._submit(Job, packed(work), __version__)  # not scattered, which would be lost with its worker
+        turns = count()
 
         def start(*given: Any) -> Later[Result]:
             plain = packed([... if isinstance(each, Later) else each for each in given])
-            earlier = (each.handle for each in given if isinstance(each, Later))
+            earlier = [each.handle for each in given if isinstance(each, Later)]
+            # Dask would give one worker a step for each of its threads, though it takes them one at a time.
+            worker = self._addresses[next(turns) % self.workers] if spread or not earlier else None
             with self._losses():
-                return Later(self._submit(Job.step, job, plain, *earlier))
+                return Later(self._submit(Job.step, job, plain, *earlier, worker=worker))
 
         return start
 
     def collect(self, steps: Sequence[Later[Result]], description: str) -> list[Result]:
         results = []
-        with self._losses(), progress(description, len(steps)) as advance:
+        with progress(description, len(steps)) as advance:
             for step in steps:
-                if (outcome := self._result(step.handle)).refusal:
-                    raise outcome.refusal
-                results.append(outcome.value)
+                results.append(self._fetch(step))
                 advance(1)
         return results
 
     def _results(self, work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Result]:
-        waiting, flying = iter(parts), deque[Future[Any]]()
-        with self._losses():
-            job = self._submit(Job, packed(work), __version__)  # not scattered, which would be lost with its worker
-            try:
-                while True:
-                    for part in islice(waiting, max(_PARTS_A_WORKER * self.workers - len(flying), 0)):
-                        flying.append(self._submit(Job.do, job, packed(part)))
-                    if not flying:
-                        return
-                    result, refusal = self._result(flying[0])
-                    if refusal:
-                        raise refusal
-                    flying.popleft()
-                    yield result
-            finally:
-                for future in (*flying, job):
-                    future.release()
+        waiting, flying = map(self.starter(work), parts), deque[Later[Result]]()
+        try:
+            while True:
+                flying.extend(islice(waiting, max(_PARTS_A_WORKER * self.workers - len(flying), 0)))
+                if not flying:
+                    return
+                yield self._fetch(flying.popleft())
+        finally:
+            for step in flying:
+                step.handle.release()
 
-    def _submit(self, function: Callable[..., Any], *arguments: Any) -> "Future[Any]":
+    def _submit(self, function: Callable[..., Any], *arguments: Any, worker: str | None = None) -> "Future[Any]":
+        """If that `worker` is lost or overworked, another takes the task."""
+        place = {"workers": [worker], "allow_other_workers": True} if worker else {}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # `packed` sets the limit
-            return self._client.submit(function, *arguments, pure=False, retries=_RETRIES)
+            return self._client.submit(function, *arguments, pure=False, retries=_RETRIES, **place)
 
-    def _result(self, future: "Future[Any]") -> Any:
-        while True:
-            if time.monotonic() > self._counted + _LOOK_SECONDS:
-                self._await_workers()
-            with suppress(TimeoutError):
-                future.exception(timeout=_LOOK_SECONDS)
-            if future.done():
-                return future.result()
+    def _fetch(self, step: Later[Result]) -> Result:
+        with self._losses():
+            while True:
+                if time.monotonic() > self._counted + _LOOK_SECONDS:
+                    self._await_workers()
+                with suppress(TimeoutError):
+                    step.handle.exception(timeout=_LOOK_SECONDS)
+                if step.handle.done():
+                    break
+            outcome = step.handle.result()
+        if outcome.refusal:
+            raise outcome.refusal
+        return outcome.value
 
     def _await_workers(self) -> None:
         deadline = time.monotonic() + WORKER_SECONDS
-        while not (count := len(self._client.nthreads())):
+        while not (addresses := sorted(self._client.nthreads())):
             if time.monotonic() > deadline:
                 raise SeadriftError(
                     f"The scheduler at {self._address} has had no workers for {WORKER_SECONDS:g} s; "
                     f"start some with `dask worker {self._address}`."
                 )
             time.sleep(0.1)
-        self.workers, self._counted = count, time.monotonic()
+        self._addresses, self.workers, self._counted = addresses, len(addresses), time.monotonic()
 
     def _ask(self, question: Callable[..., Any], *arguments: Any) -> Iterable[tuple[str, Any]]:
         """Each worker's answer. One that is lost meanwhile gives none."""
@@ -143,7 +144,8 @@ class RemoteCluster(Cluster):
 
 
 def _size(path: Path) -> int | None:
-    return path.stat().st_size if path.is_file() else 0 if path.is_dir() else None
+    """None if it is absent, or not this user's to read."""
+    return (0 if path.is_dir() else path.stat().st_size) if os.access(path, os.R_OK) else None
 
 
 def _first_unlike(sizes: dict[Path, int]) -> Path | None:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from seadrift.arrays import PARTICLE_BLOCK, Floats, Ints
-from seadrift.engine.release_order import pieces, shuffled
+from seadrift.engine import release_checks
+from seadrift.engine.release_order import pieces
 from seadrift.engine.release_shapes import LandTest, along, discs, scatter, within
 from seadrift.errors import SeadriftError
 from seadrift.geo import wrap_lon
@@ -22,9 +23,6 @@ if TYPE_CHECKING:
     from seadrift.io.shapes import ShapeSource
     from seadrift.io.tabular.table import TableOptions
 
-MOST_PARTICLES = 2_000_000_000
-MOST_ON_ONE_MACHINE = 20_000_000
-MOST_RADIUS_KM = 5000
 CLOUD_PARTICLES = 1000
 """How many fill a shape, unless a number is given."""
 
@@ -56,34 +54,7 @@ class Release:
     """The lines or polygons that the particles fill. `lon, lat` is then some point of it."""
 
     def __post_init__(self) -> None:
-        try:
-            lon, lat = np.asarray(self.lon, float).ravel(), np.asarray(self.lat, float).ravel()
-        except (TypeError, ValueError):
-            raise SeadriftError("Cannot read the release; give its longitude and latitude as numbers.") from None
-        sizes = {len(lat), np.size(lon if self.ids is None else self.ids)}
-        if not len(lon) or sizes != {len(lon)} or np.size(self.time) not in (1, len(lon)):
-            raise SeadriftError(
-                "A release needs at least one point; give as many latitudes, times and ids as longitudes."
-            )
-        if len(bad := np.flatnonzero(~((np.abs(lon) <= 360) & (np.abs(lat) <= 90)))):
-            raise SeadriftError(
-                f"Cannot release at {lon[bad[0]]:g}, {lat[bad[0]]:g}; give the longitude first, "
-                "then a latitude from -90 to 90."
-            )
-        if (
-            not isinstance(self.particles, int | np.integer)
-            or not 1 <= len(lon) * int(self.particles) <= MOST_PARTICLES
-        ):
-            raise SeadriftError(
-                f"Cannot release {self.particles} particles at each point; "
-                f"give a whole number that makes from 1 to {MOST_PARTICLES:,} in all."
-            )
-        if not isinstance(self.radius_km, int | float | np.number) or not 0 <= self.radius_km <= MOST_RADIUS_KM:
-            raise SeadriftError(f"The radius is {self.radius_km}; give from 0 to {MOST_RADIUS_KM:,} km.")
-        if self.shape is not None and (self.radius_km or len(lon) > 1):
-            raise SeadriftError("A radius goes with points, and this release is a line or an area; leave it out.")
-        if self.over is not None and parse_duration(self.over) and len(self) == 1:
-            raise SeadriftError(f"One particle cannot be spread over {self.over}; give more --particles.")
+        release_checks.possible(self)
 
     @classmethod
     def disc(
@@ -182,19 +153,6 @@ class Release:
             return self
         return replace(self, particles=min(self.particles, max(_ABRIDGED // np.size(self.lon), 1)))
 
-    def check_fits_one_machine(self) -> None:
-        if len(self) > MOST_ON_ONE_MACHINE:
-            raise SeadriftError(
-                f"Cannot release {len(self):,} particles on one machine; give up to {MOST_ON_ONE_MACHINE:,} in all, "
-                "or simulate them on a cluster with --scheduler."
-            )
-
-    @property
-    def everyone(self) -> range:
-        """The numbers of all its particles, for a machine that is to hold them."""
-        self.check_fits_one_machine()
-        return range(len(self))
-
     def positions(self, on_land: LandTest | None = None, part: range | None = None) -> tuple[Floats, Floats]:
         """Of every particle, or a `part`. A shape has none where `on_land(lon, lat)`, but a point is never moved."""
         lon, lat = np.asarray(self.lon, float).ravel(), np.asarray(self.lat, float).ravel()
@@ -206,23 +164,10 @@ class Release:
             return lon[points := self._numbers(part) // self.particles], lat[points]
         found = [
             scatter(places, lon, lat, sites, block, some.stop, on_land)[..., some].reshape(2, -1)
-            for sites, block, some in pieces(part or self.everyone, int(self.particles))
+            for sites, block, some in pieces(self._or_all(part), int(self.particles))
         ]
         east, north = np.concatenate(found, axis=1)
         return east, north
-
-    def delays(self, part: range | None = None) -> Floats | None:
-        """Seconds from each particle's time to its release, in the direction of the run, if `over` was given.
-
-        Each point's particles are evenly spaced in time. If each has only one, the points are.
-        Particles that start apart take their turns in a fixed shuffle, so that place says nothing of time.
-        """
-        if self.over is None:
-            return None
-        count = int(self.particles) if self.particles > 1 else len(self)
-        apart = self.particles == 1 or self.radius_km or self.shape is not None
-        turns = self._numbers(part) % count
-        return (shuffled(turns, count) if apart else turns) * (parse_duration(self.over) / count)
 
     def seconds(self, part: range | None = None) -> Floats | None:
         """When each particle is released, in seconds since 1970, if that was given."""
@@ -237,7 +182,7 @@ class Release:
 
     def names(self, part: range | None = None) -> NDArray[Any]:
         """Of each particle: its point's id, with `-0`, `-1`… if the point has several; or else its number."""
-        part = part or self.everyone
+        part = self._or_all(part)
         if not (ids := self._distinct_ids):
             return np.arange(part.start, part.stop, dtype=np.int32)
         each = int(self.particles)
@@ -249,5 +194,10 @@ class Release:
         return ids if len(set(ids)) == len(ids) else []
 
     def _numbers(self, part: range | None) -> Ints:
-        part = part or self.everyone
-        return np.arange(part.start, part.stop, part.step)
+        part = self._or_all(part)
+        return np.arange(part.start, part.stop)
+
+    def _or_all(self, part: range | None) -> range:
+        if not part:
+            release_checks.fits_one_machine(self)
+        return part or range(len(self))

@@ -2,14 +2,17 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from seadrift.arrays import PARTICLE_BLOCK, Floats
+from seadrift.arrays import PARTICLE_BLOCK
+from seadrift.engine import release_checks
 from seadrift.engine.particles import Particles
 from seadrift.engine.release import Release
 from seadrift.engine.release_shapes import LandTest
+from seadrift.engine.release_times import delays
 from seadrift.fields import ROLES
 from seadrift.objects import DriftObject
 
@@ -28,40 +31,33 @@ class Seeding:
     _latest: dict[int, Particles] = field(default_factory=dict, init=False)
     """A block is made from its start, so the last is kept for the parts that follow."""
 
-    def particles(self, numbers: range) -> Particles:
-        """The numbers begin a block."""
-        lon, lat = self.release.positions(self.on_land, numbers)
-        gains = self.drifter.particle_gains(len(numbers), self.seed, self.with_stokes, lat < 0, numbers.start)
-        return Particles(lon, lat, self.released(numbers), gains * [role in self.felt for role in ROLES])
+    @cached_property
+    def everyone(self) -> Particles:
+        release_checks.fits_one_machine(self.release)
+        return self._made(range(len(self.release)))
+
+    @cached_property
+    def preview(self) -> Particles:
+        """All the particles, or if they are many, enough to check the run and to show where it starts."""
+        abridged = self.release.abridged
+        return (self if abridged is self.release else replace(self, release=abridged)).everyone
 
     def part(self, numbers: range) -> Particles:
         """The numbers lie within a block."""
         if (first := numbers.start - numbers.start % PARTICLE_BLOCK) not in self._latest:
             self._latest.clear()
-            self._latest[first] = self.particles(range(first, min(first + PARTICLE_BLOCK, len(self.release))))
+            self._latest[first] = self._made(range(first, min(first + PARTICLE_BLOCK, len(self.release))))
         block: Any = self._latest[first]
         some = slice(numbers.start - first, numbers.stop - first)
         released = None if block.released is None else block.released[some]
         gains = block.gains[some] if block.gains.ndim > 1 else block.gains
         return Particles(block.lon[some], block.lat[some], released, gains, keys=np.arange(numbers.start, numbers.stop))
 
-    def abridged(self) -> Particles:
-        """All the particles, or if they are many, enough to check the run and to show where it starts."""
-        release = self.release.abridged
-        return replace(self, release=release).particles(range(len(release)))
-
-    def released(self, numbers: range) -> Floats | None:
-        """When each sets out, unless all do at the start."""
-        given, delays = self.release.seconds(numbers), self.release.delays(numbers)
-        if delays is None:
-            return given
-        return (self.start if given is None else given) + math.copysign(1.0, self.duration) * delays
-
-    def late(self, slack: float) -> tuple[int, bool]:
-        """How many set out after the end, and whether that is an estimate."""
-        count = len(self.release)
-        if self.release.time is None and self.release.over is None:
-            return 0, False
-        released = self.released(numbers := range(0, count, (count - 1) // PARTICLE_BLOCK + 1))
-        assert released is not None
-        return round(np.mean(np.abs(released - self.start) > abs(self.duration) + slack) * count), numbers.step > 1
+    def _made(self, numbers: range) -> Particles:
+        """The numbers begin a block."""
+        lon, lat = self.release.positions(self.on_land, numbers)
+        gains = self.drifter.particle_gains(len(numbers), self.seed, self.with_stokes, lat < 0, numbers.start)
+        released = self.release.seconds(numbers)
+        if (later := delays(self.release, numbers)) is not None:
+            released = (self.start if released is None else released) + math.copysign(1.0, self.duration) * later
+        return Particles(lon, lat, released, gains * [role in self.felt for role in ROLES])

@@ -19,6 +19,7 @@ PathLike = str | os.PathLike[str]
 _MOST_NAMED = 50
 _CONTENTS = ".seadrift"  # marks an output that is a folder, and lists what was written in it
 _DRAFT = ".seadrift-"
+_LITTER = re.compile(r"(^|/)(\.seadrift|\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini)$")  # ours, and file browsers'
 
 
 def provenance(inputs: Iterable[str], **settings: Any) -> dict[str, Any]:
@@ -43,7 +44,8 @@ def check_outputs(paths: Iterable[PathLike], formats: Collection[str], inputs: I
         if path.suffix.lower() not in formats:
             raise SeadriftError(f"Cannot write {path}; end its name with one of {' '.join(formats)}.")
         if path.is_dir() and not _is_folder_output(path):
-            raise SeadriftError(f"Cannot write {path}, which is a folder; choose another name.")
+            added = " with files added since it was written" * (path / _CONTENTS).exists()
+            raise SeadriftError(f"Cannot write {path}, which is a folder{added}; choose another name.")
         if not path.parent.is_dir():
             raise SeadriftError(f"Cannot write {path}, as there is no folder {path.parent}; create it first.")
         if path.exists() and any(_is_or_holds(path, source) for source in sources):
@@ -55,7 +57,12 @@ def _is_folder_output(folder: Path) -> bool:
     """Whether seadrift wrote it, and nothing has been put in it since."""
     if not (contents := folder / _CONTENTS).is_file():
         return False
-    return {path.name for path in folder.glob("[!.]*")} <= set(contents.read_text("utf-8", "replace").splitlines())
+    written = set(contents.read_text("utf-8", "replace").splitlines())
+    return all(name in written or _LITTER.search(name) for name in _everything_in(folder))
+
+
+def _everything_in(folder: Path) -> Iterator[str]:
+    return (path.relative_to(folder).as_posix() for path in folder.rglob("*"))
 
 
 def _is_or_holds(path: Path, source: Path) -> bool:
@@ -90,7 +97,7 @@ def _seal(folder: Path) -> None:
     """Clear away what killed writers left, and list the rest."""
     for left in folder.glob(f"{_DRAFT}*"):
         shutil.rmtree(left)
-    (folder / _CONTENTS).write_text("".join(f"{path.name}\n" for path in sorted(folder.iterdir())), "utf-8")
+    (folder / _CONTENTS).write_text("".join(f"{name}\n" for name in sorted(_everything_in(folder))), "utf-8")
 
 
 def sweep_drafts(paths: Iterable[Path], since: float) -> None:

@@ -94,7 +94,7 @@ def _from_files(cluster: Cluster, paths: list[Path], options: TableOptions, ever
         for k in {shard_of[name] for name in summary.counts}:
             pieces[k].append(cut(batch, ids[runs[k][0]], ids[runs[k][1] - 1], start, own))
         start += summary.counts.total()
-    assemble = cluster.starter(partial(_assembled, _layouts(survey)))
+    assemble = cluster.starter(partial(_assembled, _layouts(survey)), spread=True)
     notes = (*(note for _, rows in survey.found for note in rows.notes), *survey.notes)
     return Shards(cluster, [assemble(*each) for each in pieces], len(ids), start, tuple(survey.sources), notes)
 

@@ -79,7 +79,7 @@ def outside(target: shapely.Geometry, release: Release) -> tuple[Release, list[s
 
 def felt_roles(scenario: Scenario) -> Bools:
     """Which of `ROLES` move the particles."""
-    return np.asarray(np.atleast_2d(scenario.particles.gains).any(axis=0))
+    return np.asarray(np.atleast_2d(scenario.preview.gains).any(axis=0))
 
 
 def land_test(scenario: Scenario) -> LandTest | None:

@@ -12,7 +12,8 @@ import shapely
 
 from seadrift.coast import on_land
 from seadrift.coast.areas import parts_of, placed
-from seadrift.engine.release import MOST_RADIUS_KM, Release
+from seadrift.engine.release import Release
+from seadrift.engine.release_checks import MOST_RADIUS_KM
 from seadrift.errors import SeadriftError
 from seadrift.geo import displacement, move, wrap_lon
 from seadrift.io.shapes import ShapeSource, read_area, read_shapes

@@ -36,7 +36,7 @@ class Density(Product):
         super().__init__(run.inputs)
         self._run, self._seconds = run, _moment(run, at)
         self._span = (run.scenario.start, run.end) if self._seconds is None else (self._seconds, self._seconds)
-        counts = Counts(*centroid(run.scenario.particles.lon, run.scenario.particles.lat), cell_km)
+        counts = Counts(*centroid(run.scenario.preview.lon, run.scenario.preview.lat), cell_km)
         self.watcher = Presence(counts, self._seconds, run.count)
 
     @cached_property

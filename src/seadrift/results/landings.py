@@ -51,6 +51,8 @@ class Landings(Product):
         from seadrift.io.writers.geojson import write_features
 
         record = {**self._outcome.provenance, "stretch_km": self.stretch_km}
+        if (tally := self._outcome.tally).sampled:
+            record["sampled_particles"] = len(tally.released)
         if path.suffix.lower() == ".geojson":
             write_features(self.features(), path, wording.shore_heading(self._outcome.tally), record)
         else:

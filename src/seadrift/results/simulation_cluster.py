@@ -89,9 +89,9 @@ class ClusterRun(Run):
             return
         from seadrift.io.writers.simulation_zarr import create
 
-        some = Particles(*(np.ravel(each)[:1] for each in (self.scenario.particles.lon, self.scenario.particles.lat)))
-        gains = np.abs(np.atleast_2d(self.scenario.particles.gains)).max(axis=0)
-        first = replace(self.scenario, particles=replace(some, gains=gains), seeding=None, device="cpu")
+        lon, lat, gains = self.scenario.preview.lon, self.scenario.preview.lat, self.scenario.preview.gains
+        one = Particles(np.ravel(lon)[:1], np.ravel(lat)[:1], gains=np.abs(np.atleast_2d(gains)).max(axis=0))
+        first = replace(self.scenario, seeding=one, device="cpu")
         measures = ["age_hours"] * rows.age + list(next(first.run(lambda steps: None)).measures)
         create(rows.header(range(1), size), folder, measures, self.count, size)
 
@@ -103,6 +103,6 @@ def _part_size(particles: int, workers: int) -> int:
 
 
 def _to_send(scenario: Scenario) -> Scenario:
-    """With no particles, and no compiled code."""
+    """Without the particles that have been made, or compiled code."""
     acting = scenario.behaviour and Behaviour(scenario.behaviour.function, **scenario.behaviour.variables)
-    return replace(scenario, particles=Particles([], []), behaviour=acting)
+    return replace(scenario, seeding=replace(scenario.seeding), behaviour=acting)

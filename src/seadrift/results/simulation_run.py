@@ -14,6 +14,7 @@ from seadrift.analysis.tally import Tally
 from seadrift.engine.particles import Paths, Snapshot, Status
 from seadrift.engine.run import collect
 from seadrift.engine.scenario import Scenario
+from seadrift.engine.seeding import Seeding
 from seadrift.errors import SeadriftError
 from seadrift.progress import progress
 from seadrift.results.simulation_files import Rows, Watcher, row_writers
@@ -38,7 +39,7 @@ class Run:
 
     def rows(self, paths: Sequence[Path] = (), age: bool = False) -> Rows:
         scenario = self.scenario
-        assert scenario.seeding
+        assert isinstance(scenario.seeding, Seeding)
         return Rows(paths, age, scenario.seeding.release, scenario.times, " + ".join(scenario.terms), self.provenance)
 
     def snapshots(self) -> Iterator[Snapshot]:
