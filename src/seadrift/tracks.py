@@ -44,11 +44,11 @@ class Tracks:
         import pandas as pd
 
         track, names = pd.factorize(ids, sort=True)
-        order = np.lexsort((time, track))
+        order = _in_order(track, time)
         return cls(
             ids=np.array([str(name) for name in names], object),
-            offsets=_offsets(track, len(names)),
-            time=time[order].astype("datetime64[us]"),
+            offsets=np.append(0, np.cumsum(np.bincount(track, minlength=len(names)))),
+            time=time[order].astype("datetime64[us]", copy=False),
             lon=np.asarray(lon, float)[order],
             lat=np.asarray(lat, float)[order],
             columns={name: values[order] for name, values in (columns or {}).items()},
@@ -71,7 +71,7 @@ class Tracks:
 
     @property
     def track_of_row(self) -> Ints:
-        return np.repeat(np.arange(len(self)), np.diff(self.offsets))
+        return np.arange(len(self)).repeat(self.offsets[1:] - self.offsets[:-1])
 
     @property
     def located(self) -> Bools:
@@ -94,8 +94,10 @@ class Tracks:
 
     def first_in_each(self, seconds: float) -> Bools:
         """The first row of each track in each period of that length, on a clock that all tracks share."""
-        period = to_seconds(self.time) // seconds
-        return (np.diff(self.track_of_row, prepend=-1) != 0) | (np.diff(period, prepend=np.nan) != 0)
+        period, first = np.floor(to_seconds(self.time) / seconds), np.empty(len(self.time) + 1, bool)
+        first[1:-1] = period[1:] != period[:-1]
+        first[self.offsets] = True
+        return first[:-1]
 
     def rows(self, track: int) -> slice:
         return slice(int(self.offsets[track]), int(self.offsets[track + 1]))
@@ -104,7 +106,7 @@ class Tracks:
         """Only the chosen rows. Every track keeps its place, even if it is left empty."""
         return replace(
             self,
-            offsets=_offsets(self.track_of_row[keep], len(self)),
+            offsets=np.flatnonzero(keep).searchsorted(self.offsets),
             time=self.time[keep],
             lon=self.lon[keep],
             lat=self.lat[keep],
@@ -131,5 +133,8 @@ class Tracks:
         return f"<Tracks: {len(self):,} tracks, {len(self.time):,} rows>"
 
 
-def _offsets(track_of_row: Ints, tracks: int) -> Ints:
-    return np.concatenate([[0], np.cumsum(np.bincount(track_of_row, minlength=tracks))])
+def _in_order(track: Ints, time: Times) -> Ints:
+    """By track, then time. Most sources have each track in time order already, which spares the slower sort."""
+    order = np.argsort(track, kind="stable")
+    grouped, times = track[order], time[order]
+    return order if ((times[1:] >= times[:-1]) | (grouped[1:] != grouped[:-1])).all() else np.lexsort((time, track))

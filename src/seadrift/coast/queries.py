@@ -40,7 +40,7 @@ def distance_to_land(lon: ArrayLike, lat: ArrayLike, limit: float = 30_000.0) ->
     reach = int(limit / _cell_size(np.array(ROWS / 2))[1]) + 1
     offsets = np.arange(-reach, reach + 1)[:, None]
     near = np.flatnonzero(near_land(lon, lat, limit))
-    for part in np.array_split(near, len(near) * len(offsets) // _PAIRS_AT_ONCE + 1):
+    for part in np.array_split(near, len(near) * len(offsets) // _PAIRS_AT_ONCE + 1) if len(near) else ():
         across, up = x.flat[part], y.flat[part]
         rows = np.clip(up.astype(int) + offsets, 0, ROWS - 1)
         width, height = _cell_size(up)

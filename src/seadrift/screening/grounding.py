@@ -38,7 +38,8 @@ def find_aground(fixes: Tracks, first: Ints, stop: Ints) -> Grounding:
     # Time spent repeating one position exactly proves less, since feeds go stale.
     still[:, 1:] *= still[:, 1:] > 1.5 * still[:, :1]
     by_the_shore = (still >= _BY_THE_SHORE).any(axis=1)
-    by_the_shore[by_the_shore] = _near_land(lon[by_the_shore], lat[by_the_shore])
+    if by_the_shore.any():
+        by_the_shore[by_the_shore] = _near_land(lon[by_the_shore], lat[by_the_shore])
     met = still >= np.where(by_the_shore[:, None], _BY_THE_SHORE, _AT_SEA)
     # At sea, only one that has never been seen to move is taken to be moored at the position that it repeats.
     met[:, 0] &= by_the_shore | (still[:, 0] >= 0.9 * np.minimum(seconds[stop - 1] - seconds[first], MEMORY))

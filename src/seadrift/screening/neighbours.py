@@ -47,13 +47,23 @@ def against_neighbours(legs: Legs) -> Floats:
 
 def _in_season(legs: Legs) -> Floats:
     strain, lon, lat = np.zeros(len(legs.tick)), np.radians(legs.lon), np.radians(legs.lat)
-    place = EQUATOR_RADIUS * np.c_[np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]
-    points = np.c_[place, legs.tick * EQUATOR_RADIUS]
+    from_axis = np.cos(lat)
+    points = EQUATOR_RADIUS * np.column_stack(
+        [from_axis * np.cos(lon), from_axis * np.sin(lon), np.sin(lat), legs.tick]
+    )
     found = KDTree(points).query(points, _NEIGHBOURS + 1, distance_upper_bound=_NEAR)[1]
     judged = np.flatnonzero(found[:, _LEAST_NEIGHBOURS] < len(points))
+    if not len(judged):
+        return strain
     others = np.append(legs.velocity, complex(np.nan, np.nan))[found[judged]]
     others[found[judged] == judged[:, None]] = complex(np.nan, np.nan)
-    middle = np.nanmedian(others.real, axis=1) + 1j * np.nanmedian(others.imag, axis=1)
-    spread = np.nanmedian(np.abs(others - middle[:, None]), axis=1)
+    middle = _medians(others.real) + 1j * _medians(others.imag)
+    spread = _medians(np.abs(others - middle[:, None]))
     strain[judged] = np.abs(legs.velocity[judged] - middle) / (SPREADS * spread + LEAST_CHANGE / 1.5)
     return strain
+
+
+def _medians(rows: Floats) -> Floats:
+    """Of the numbers in each row. On short rows, `np.nanmedian` takes several times as long."""
+    ranked, known, row = np.sort(rows), np.count_nonzero(~np.isnan(rows), axis=1), np.arange(len(rows))
+    return (ranked[row, (known - 1) // 2] + ranked[row, known // 2]) / 2

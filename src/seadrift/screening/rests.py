@@ -32,11 +32,12 @@ def find_rests(fixes: Tracks, known: Ints, causal: bool) -> Ints:
     reason[believed] = found
 
     # Whatever is carried about may jump as it likes.
-    jumps, track = np.flatnonzero(known == because("jump")), fixes.track_of_row
-    before = latest(believed)[jumps]
-    carried = np.isin(FLAG_OF[reason[before]], (ASHORE, ABOARD)) & (track[before] == track[jumps]) & (before >= 0)
-    jumps = jumps[carried][on_land(fixes.lon[jumps[carried]], fixes.lat[jumps[carried]])]
-    reason[jumps] = because("not adrift")
+    if reason.any():
+        jumps, track = np.flatnonzero(known == because("jump")), fixes.track_of_row
+        before = latest(believed)[jumps]
+        carried = np.isin(FLAG_OF[reason[before]], (ASHORE, ABOARD)) & (track[before] == track[jumps]) & (before >= 0)
+        jumps = jumps[carried][on_land(fixes.lon[jumps[carried]], fixes.lat[jumps[carried]])]
+        reason[jumps] = because("not adrift")
     return reason
 
 
@@ -61,6 +62,8 @@ def _not_yet_adrift(fixes: Tracks, aboard: Bools, stopped: Bools, causal: bool) 
 
 def _kept_on_land(fixes: Tracks, flag: Ints, land: Bools) -> Bools:
     """The fixes that have not left charted land since they were out of the water, or went overland from a beach."""
+    if not land.any():
+        return land
     since, track = latest(flag != GOOD), fixes.track_of_row
     rows = np.flatnonzero(land & (flag == GOOD) & (since >= 0) & (since >= latest(~land)) & (track[since] == track))
     since = since[rows]
@@ -83,6 +86,8 @@ def _inland(fixes: Tracks, land: Bools) -> Bools:
     """The chart is too coarse for creeks and inlets, so only land with land all around counts."""
     inland = land.copy()
     for east, north, share in product((-1, 0, 1), (-1, 0, 1), (0.4, 1)):
+        if not inland.any():
+            break
         lon, lat, reach = fixes.lon[inland], fixes.lat[inland], share * _INLAND / SHORTEST_DEGREE
         inland[inland] = on_land(lon + east * reach / np.cos(np.radians(lat)), lat + north * reach)
     return inland

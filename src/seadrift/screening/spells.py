@@ -9,7 +9,7 @@ from seadrift.screening.flags import ABOARD, AGROUND, ASHORE, because
 def spells(kind: Ints | Bools, track: Ints) -> tuple[Ints, Ints]:
     """The start and stop of each run of one non-zero `kind` in one track."""
     edges = np.flatnonzero((kind[1:] != kind[:-1]) | (track[1:] != track[:-1])) + 1
-    starts, stops = np.r_[0, edges][: len(kind)], np.r_[edges, len(kind)][: len(kind)]
+    starts, stops = np.append(0, edges)[: len(kind)], np.append(edges, len(kind))[: len(kind)]
     return starts[kind[starts] != 0], stops[kind[starts] != 0]
 
 

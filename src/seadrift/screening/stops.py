@@ -24,9 +24,12 @@ def find_stops(fixes: Tracks, causal: bool) -> Ints:
     asked = np.flatnonzero(due)
     track, rows = thin.track_of_row[asked], np.flatnonzero(thinned)[asked]
     found = find_aground(thin, thin.offsets[track], asked + 1)
-    kinds = np.where(found.by_the_shore, because("stopped by the shore"), because("stopped at sea"))
+    reason = np.zeros(len(thinned), np.int8)
+    if not found.aground.any():
+        return reason
 
-    reason, seconds, following = np.zeros(len(thinned), np.int8), to_seconds(fixes.time), np.r_[rows[1:], len(thinned)]
+    kinds = np.where(found.by_the_shore, because("stopped by the shore"), because("stopped at sea"))
+    seconds, following = to_seconds(fixes.time), np.r_[rows[1:], len(thinned)]
     if causal:
         answer = np.searchsorted(rows, np.arange(len(thinned)), "right") - 1
         held = np.flatnonzero(found.aground[answer])

@@ -74,7 +74,7 @@ def _against_its_past(drift: Drift) -> Floats:
     speed = np.abs(drift.velocity)
     a, b = (drift.at(drift.track, drift.tick - ticks) for ticks in (_PAST, _RECENT))
     # Whole numbers add exactly, so the tracks that come before leave no trace in the rounding.
-    totals = [np.r_[0, np.cumsum(np.round(each / _GRAIN).astype(np.int64))] for each in (speed, speed**2)]
+    totals = [np.append(0, np.cumsum(np.round(each / _GRAIN).astype(np.int64))) for each in (speed, speed**2)]
     mean, square = (_GRAIN * (total[b] - total[a]) / np.maximum(b - a, 1) for total in totals)
     spread = np.sqrt(np.maximum(square - mean**2, 0))
     return np.maximum(speed - mean, 0) / np.maximum(SPREADS * spread, LEAST_CHANGE) * (b - a >= _LEAST_PAST)

@@ -37,19 +37,20 @@ def read_delimited(path: Path, top: list[str], name: str, options: TableOptions)
     if header is None:
         raise headerless(top, name)
     names = [str(k) for k in range(len(header.headings))]
-    frames, short = [pd.DataFrame(columns=names, dtype="string[pyarrow]")], list[int]()
+    frames, short = list[pd.DataFrame](), list[int]()
     line, garbled = header.lines + 1, "\ufffd" in "".join(top)
     with _opened(path) as file:
         for _ in range(header.lines):
             file.readline()
         for piece in _pieces(file):
             frame = _regular(piece.encode(), names, header.separator)
+            lines = piece.count("\n") if frame is None else len(frame)
             if frame is None:
                 rows = _ragged(piece, len(names), header.separator, line, name, short)
                 frame = pd.DataFrame(rows, columns=names, dtype="string[pyarrow]")
             frames.append(frame)
-            line, garbled = line + piece.count("\n"), garbled or "\ufffd" in piece
-    frame = pd.concat(frames[1:] or frames, ignore_index=True)
+            line, garbled = line + lines, garbled or "\ufffd" in piece
+    frame = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=names)
     frame.index = pd.RangeIndex(header.lines + 1, header.lines + 1 + len(frame), name="line")
     table = header.over(frame, name, options)
     if garbled:
@@ -68,12 +69,13 @@ def _opened(path: Path) -> TextIO:
 def _pieces(file: TextIO) -> Iterator[str]:
     """Whole rows, of which a quoted cell may span several lines."""
     while piece := file.read(_CHARACTERS_AT_ONCE) + file.readline():
-        quotes = piece.count('"')
+        quotes = piece.count('"') if '"' in piece else 0  # looking is far quicker than counting
         more: list[str] = []
         while quotes % 2 and len(more) < _LONGEST_CELL_IN_LINES:
             more.append(file.readline())
             quotes += more[-1].count('"')
-        yield (piece + "".join(more)).replace("\0", "")
+        piece += "".join(more)
+        yield piece.replace("\0", "") if "\0" in piece else piece
 
 
 def _regular(body: bytes, names: list[str], separator: str) -> pd.DataFrame | None:

@@ -33,18 +33,18 @@ class Header:
         """These rows under these headings."""
         table = Table(frame.set_axis(self.headings, axis="columns"), name, options, title=self.title)
         first = cells.strings(table.frame.iloc[0])
-        if _is_units(first):
+        if _is_units(first.tolist()):
             units = first.str.strip("()[]").mask(cells.blank(first), "").to_dict()
             return Table(table.frame.iloc[1:], name, options, units=units, title=self.title)
         return table
 
 
-def _is_units(row: pd.Series) -> bool:
+def _is_units(row: list[str]) -> bool:
     """Degrees twice, as ERDDAP writes; or other units, with no number beside them."""
-    units = row.str.fullmatch(_OTHER_UNITS)
-    return bool(
-        row.str.match(_UNITS_OF_POSITION).sum() >= 2 or (units.any() and not row[~units].str.contains(r"\d").any())
-    )
+    if sum(bool(re.match(_UNITS_OF_POSITION, cell)) for cell in row) >= 2:
+        return True
+    others = [cell for cell in row if not re.fullmatch(_OTHER_UNITS, cell)]
+    return len(others) < len(row) and not re.search(r"\d", "".join(others))
 
 
 def find_header(lines: list[str], options: TableOptions, separators: str, name: str) -> Header | None:

@@ -113,7 +113,8 @@ class Layout:
 
         def read(times: slice, rows: slice, columns: slice) -> Floats:
             values = valid(stored(times, rows, columns), part.variable)
-            values = np.where(mask(times, rows, columns), values, np.nan) if mask else values
+            if mask:  # a mask that all times share is far quicker to multiply by than to choose with
+                values = values * np.where(mask(times, rows, columns), values.dtype.type(1), np.nan)
             return values if known is None else np.where(known[rows, columns], values, np.nan)
 
         return read

@@ -1,7 +1,7 @@
 """Numbers, angles and text from a column of any type. What cannot be read becomes NaN, for the caller to judge."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -9,13 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from seadrift.arrays import Bools, Floats, Texts
+from seadrift.arrays import Bools, Floats, Ints, Texts
 
 FORMULA_START = r"'*[=+\-@\t\r＝＋－＠]"
 """Text that a spreadsheet would run. A quote mark is put before it on writing, and taken off on reading."""
 
 _CELLS_AT_ONCE = 200_000
 """So that an untidy cell slows only its own piece."""
+_FEW = 100
+_TEXT = pd.StringDtype("pyarrow")
 _BLANKS = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "nil", "-", "--", "–", "—", "?", ".", "missing"]
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _ANGLE = (
@@ -34,24 +36,44 @@ def strings(column: pd.Series) -> pd.Series:
     if pd.api.types.is_float_dtype(column) and (column.dropna().abs() < 2**53).all() and not (column % 1).any():
         column = column.astype("Int64")
     try:
-        return column.astype("string[pyarrow]").fillna("").str.strip()
+        text = pa.array(column.array.astype(_TEXT, copy=False))
     except UnicodeDecodeError:  # bytes that are not text, such as the geometry in GeoParquet
         return strings(column.map(lambda cell: cell.hex() if isinstance(cell, bytes) else cell))
+    return pd.Series(
+        pd.arrays.ArrowStringArray(pc.utf8_trim_whitespace(text.fill_null(""))), column.index, name=column.name
+    )
 
 
 def blank(column: pd.Series) -> Bools:
     """The cells that say there is no value."""
     if is_numeric(column) or column.dtype.kind == "M":
         return column.isna().to_numpy()
-    return strings(column).str.lower().isin(_BLANKS).to_numpy(bool)
+    return np.array(pc.is_in(pc.utf8_lower(pa.array(strings(column))), pa.array(_BLANKS)), bool)
+
+
+class Distinct(NamedTuple):
+    """A column as its distinct cells, so that each is read only once."""
+
+    of_row: Ints
+    cells: pd.Series
+    """As `strings`."""
+
+    @classmethod
+    def of(cls, column: pd.Series) -> Self:
+        codes, found = pd.factorize(strings(column) if column.dtype == object else column, use_na_sentinel=False)
+        return cls(codes, strings(pd.Series(found)))
+
+    def unguarded(self) -> Texts:
+        plain = pc.replace_substring(pa.array(self.cells.str.normalize("NFC")), "\u00a0", " ")
+        for guard in (r'^="(.*)"$', f"^'({FORMULA_START})"):
+            plain = pc.replace_substring_regex(plain, guard, r"\1")
+        return plain.to_numpy(zero_copy_only=False)
 
 
 def texts(column: pd.Series) -> Texts:
     """Text as it was before seadrift or a spreadsheet guarded it. Equal cells share one string."""
-    codes, distinct = pd.factorize(strings(column) if column.dtype == object else column, use_na_sentinel=False)
-    plain = strings(pd.Series(distinct)).str.normalize("NFC").str.replace("\u00a0", " ")
-    plain = plain.str.replace(r'^="(.*)"$', r"\1", regex=True)
-    return plain.str.replace(f"^'({FORMULA_START})", r"\1", regex=True).to_numpy(object)[codes]
+    distinct = Distinct.of(column)
+    return distinct.unguarded()[distinct.of_row]
 
 
 def spelled_alike(words: Texts) -> Texts:
@@ -70,6 +92,18 @@ def numbers(column: pd.Series) -> Floats:
 
 def pieces(column: pd.Series) -> list[pd.Series]:
     return [column.iloc[start : start + _CELLS_AT_ONCE] for start in range(0, len(column) or 1, _CELLS_AT_ONCE)]
+
+
+def sample(column: pd.Series, most: int) -> pd.Series:
+    """Evenly spaced cells."""
+    step = len(column) // most + 1
+    if step == 1 or column.dtype != _TEXT:
+        return column.iloc[::step]
+    chunks, start = [], 0
+    for chunk in pa.table({"text": column.array})["text"].chunks:  # asked for them at once, Arrow would copy the column
+        chunks.append(chunk.take(np.arange(-start % step, len(chunk), step)))
+        start += len(chunk)
+    return pd.Series(pd.arrays.ArrowStringArray(pa.concat_arrays(chunks)), column.index[::step], name=column.name)
 
 
 def degrees(column: pd.Series, hemispheres: str) -> Floats:
@@ -104,10 +138,10 @@ def natural(column: pd.Series) -> NDArray[Any]:
 
 
 def _from_text(column: pd.Series) -> NDArray[Any]:
-    for sample in (column.iloc[:100], column):  # most text gives itself away at once
-        values = numbers(sample)
-        coded = strings(sample).str.match(r"^(0\d|\d{16})").any()  # such as 007
-        if coded or not blank(sample[np.isnan(values)]).all():
+    for part in (column.iloc[:_FEW], column):  # most text gives itself away at once
+        values = numbers(part)
+        coded = strings(part).str.match(r"^(0\d|\d{16})").any()  # such as 007
+        if coded or not blank(part[np.isnan(values)]).all():
             return texts(column)
     # 1,234 may be either of two numbers, unless another cell shows that the comma is a decimal one.
     commas = (text := strings(column))[text.str.contains(",", regex=False)]
@@ -124,7 +158,8 @@ def extract(text: pd.Series, pattern: str) -> pd.DataFrame:
 def _parsed(column: pd.Series) -> Floats:
     for tidied in (lambda text: text, lambda text: strings(text).str.replace(",", ".")):
         with suppress(pa.ArrowException, TypeError):
-            _floats(pa.array(tidied(column.iloc[:100])))  # failing is slow, so try a few first
+            if len(column) > _FEW:  # failing is slow, so try a few first
+                _floats(pa.array(tidied(column.iloc[:_FEW])))
             return _floats(pa.array(tidied(column)))
     text = _tidy(column)
     if (wide := text.str.contains("[０-９]")).any():
@@ -138,4 +173,4 @@ def _tidy(column: pd.Series) -> pd.Series:
 
 
 def _floats(text: pa.Array) -> Floats:
-    return np.array(pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False))
+    return pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False)

@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from seadrift.arrays import Floats, Texts
@@ -17,17 +18,17 @@ _NO_WIND = (99, 99.9, 99.99)
 _HURRICANE = 45.0  # m/s
 
 
-def read_ids(table: Table, heading: str) -> Texts:
-    """Ids as text, with '' where there is none."""
-    ids = cells.texts(table.frame[heading])
-    distinct = pd.Series(pd.unique(ids), dtype="string[pyarrow]")
+def read_ids(table: Table, heading: str, distinct: cells.Distinct | None = None) -> Texts:
+    """Ids as text, with '' where there is none. `distinct` is the column's, if it is at hand."""
+    distinct = distinct or cells.Distinct.of(table.frame[heading])
+    ids = distinct.unguarded()
     for pattern, problem in {
         r"^\d[.,]\d+[eE]\+\d+$": "which a spreadsheet has rounded; export it again with that column as text",
         "\ufffd": "with characters that are not UTF-8; save the file as UTF-8",
     }.items():
-        if len(spoilt := distinct[distinct.str.contains(pattern)]):
-            raise SeadriftError(f"{table.owner(heading)} has ids such as {spoilt.iloc[0]!r}, {problem}.")
-    return ids
+        if len(spoilt := ids[np.array(pc.match_substring_regex(pa.array(ids, pa.large_string()), pattern))]):
+            raise SeadriftError(f"{table.owner(heading)} has ids such as {spoilt[0]!r}, {problem}.")
+    return ids[distinct.of_row]
 
 
 def read_others(table: Table) -> dict[str, NDArray[Any]]:

@@ -58,9 +58,11 @@ def read_dates(
 
 def _counted(column: pd.Series, heading: str, owner: str) -> Times | None:
     """Times given as numbers: in the heading's units, or since 1970. None if they are not such numbers."""
-    sample = column.iloc[:: len(column) // 200 + 1]
+    sample = cells.sample(column, 200)
     sample = sample[~cells.blank(sample)]
-    if sample.empty or np.isnan(cells.numbers(sample)).mean() > 0.5:
+    if sample.empty or 2 * cells.strings(sample).str.contains(":", regex=False).sum() > len(sample):  # the usual case
+        return None
+    if np.isnan(cells.numbers(sample)).mean() > 0.5:
         return None
     counts = cells.numbers(column)
     if units := re.search(r"(?i)[a-z]+ since [^)\],]+", heading):
@@ -79,10 +81,13 @@ def _counted(column: pd.Series, heading: str, owner: str) -> Times | None:
 
 def _iso(text: pd.Series) -> tuple[Times, np.ndarray] | None:
     """The fast way, for ISO 8601 throughout: the times, and whether each had a zone."""
+    stamps = pa.array(text)
+    if pc.any(blank := pc.equal(stamps, "")).as_py():
+        stamps = pc.if_else(blank, None, stamps)
     for zone in (None, "UTC"):
         with suppress(pa.ArrowInvalid):
-            for part in (text.iloc[:10], text):  # failing is slow, so try a few first
-                time = pa.array(part.mask(part == "")).cast(pa.timestamp("us", zone))
+            for part in (stamps[:10], stamps):  # failing is slow, so try a few first
+                time = part.cast(pa.timestamp("us", zone))
             return time.to_numpy(zero_copy_only=False), np.full(len(text), bool(zone))
     return None
 

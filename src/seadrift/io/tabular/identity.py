@@ -24,11 +24,10 @@ def identify(table: Table, time: Times, lon: Floats, lat: Floats) -> Texts | Non
     candidates = [heading for group in names.ranked(table.spare, "id") for heading in group]
     if chosen is not None:
         candidates = [heading] if (heading := table.find("id")) else []
-    candidates = [
-        heading for heading in candidates if (cells.strings(table.frame[heading].drop_duplicates()) != "").any()
-    ]
+    distinct = {heading: cells.Distinct.of(table.frame[heading]) for heading in candidates}
+    candidates = [heading for heading in candidates if any(distinct[heading].cells)]
     fixes = pd.DataFrame({"time": to_seconds(time), "lon": lon, "lat": lat}, copy=False)
-    if chosen is None and candidates and _numbers_messages(table, candidates, fixes):
+    if chosen is None and candidates and _numbers_messages(table, candidates, distinct, fixes):
         heading = candidates.pop(0)
         if not candidates:
             table.notes.append(
@@ -37,21 +36,22 @@ def identify(table: Table, time: Times, lon: Floats, lat: Floats) -> Texts | Non
             )
     if candidates:
         table.used["id"] = candidates[:1]
-        return read_ids(table, candidates[0])
+        return read_ids(table, candidates[0], distinct[candidates[0]])
     if chosen is None:
         _refuse_a_mixture(table, fixes)
     return None
 
 
-def _numbers_messages(table: Table, candidates: list[str], fixes: pd.DataFrame) -> bool:
+def _numbers_messages(
+    table: Table, candidates: list[str], distinct: dict[str, cells.Distinct], fixes: pd.DataFrame
+) -> bool:
     """Whether a plain `id` or `name` counts messages: it never recurs, and without it the rows join up into tracks."""
-    column = table.frame[candidates[0]]
+    column, ids = table.frame[candidates[0]], distinct[candidates[0]].of_row
     if not names.is_plain_id(candidates[0]):
         return False
-    ids = pd.factorize(column)[0]
     if ids.max() + 1 < 0.2 * len(ids) or fixes["time"].groupby(ids).nunique().max() > 1:
         return False
-    owners = pd.factorize(table.frame[candidates[1]])[0] if candidates[1:] else np.zeros(len(ids), int)
+    owners = distinct[candidates[1]].of_row if candidates[1:] else np.zeros(len(ids), int)
     metres, seconds = _steps(fixes, owners)
     # Over a long gap, any two places join up. That matters little if the next column is plainly a device's id.
     device = candidates[1:] and {"id", "imei", "esn", "ptt"} & set(names.words(candidates[1]))

@@ -123,14 +123,16 @@ def _hemisphere_column(table: Table, axis: str) -> str | None:
             return heading
     following = dict(pairwise(table.frame.columns))
     beside = {each: following.get(table.used[each][0] if each in table.used else table.find(each)) for each in _AXES}
-    return beside[axis] if all(one and _holds_hemispheres(table, one, each) for each, one in beside.items()) else None
+    if not all(one and not any(names.ranked([one], each) for each in _AXES) for one in beside.values()):
+        return None
+    return beside[axis] if all(_holds_hemispheres(table, str(one), each) for each, one in beside.items()) else None
 
 
 def _holds_hemispheres(table: Table, heading: str, axis: str) -> bool:
     """A few other cells, such as a heading that is repeated, do not count against it."""
     if cells.is_numeric(column := table.frame[heading]):
         return False
-    column = column.iloc[:: len(column) // 1000 + 1]
+    column = cells.sample(column, 1000)
     text = cells.strings(column)[~cells.blank(column)]
     text = text[text != heading].str.lower()
     return bool(len(text) and text.isin(_HEMISPHERES[axis]).mean() > 0.9)

@@ -94,8 +94,11 @@ def _positions(table: Table) -> tuple[Floats, Floats]:
 
 def _note_lost_clock(table: Table, columns: dict[str, NDArray[Any]]) -> None:
     """A time of day under an unknown heading leaves each day's fixes at one instant."""
-    fixes = pd.DataFrame({name: values[:1000] for name, values in columns.items()}).dropna().drop_duplicates()
-    if (fixes["time"] == fixes["time"].dt.floor("D")).all() and 3 * fixes.duplicated(["id", "time"]).sum() > len(fixes):
+    first = {name: values[:1000] for name, values in columns.items()}
+    if np.any((first["time"] > first["time"].astype("datetime64[D]")) & ~np.isnan(first["lon"])):
+        return
+    fixes = pd.DataFrame(first).dropna().drop_duplicates()
+    if 3 * fixes.duplicated(["id", "time"]).sum() > len(fixes):
         table.notes.append(
             f"{table.name} has several fixes a day, all at midnight; "
             "if another column has the time of day, head it time and write it like 14:30."

@@ -80,7 +80,9 @@ def _zone_column(table: Table) -> str | None:
 def _half_of_day(table: Table) -> str | None:
     """A column of AM and PM that follows the time."""
     following = dict(pairwise(table.frame.columns)).get(table.used["time"][-1])
-    return following if following and _mostly(table, following, r"(?i)[ap]\.?m\.?$") else None
+    return (
+        following if following and following in table.spare and _mostly(table, following, r"(?i)[ap]\.?m\.?$") else None
+    )
 
 
 def _time_of_day(table: Table, headings: list[str]) -> pd.Series:
@@ -122,7 +124,7 @@ def _headings(table: Table) -> tuple[list[str], list[str]]:
     if not (time or date or parts):
         time = table.find("message time")
     counts = time is not None and " since " in f"{time} {table.units_of(time)}".lower()
-    if time and (counts or not (_mostly(table, time, _CLOCK) or _mostly(table, time, _SMALL_NUMBER))):
+    if time and (counts or not _mostly(table, time, _CLOCK, _SMALL_NUMBER)):
         day, time = [time], None
     elif date or parts:
         day = [date] if date else parts
@@ -159,13 +161,14 @@ def _calendar_parts(table: Table) -> list[str]:
 
 
 def _sample(table: Table, heading: str) -> pd.Series:
-    text = cells.strings(table.frame[heading].iloc[:: len(table.frame) // 500 + 1])
+    text = cells.strings(cells.sample(table.frame[heading], 500))
     return text[text != ""]
 
 
-def _mostly(table: Table, heading: str, pattern: str) -> bool:
+def _mostly(table: Table, heading: str, *patterns: str) -> bool:
+    """Whether any one of them fits most cells."""
     text = _sample(table, heading)
-    return bool(2 * text.str.match(pattern).sum() > len(text))
+    return any(2 * text.str.match(pattern).sum() > len(text) for pattern in patterns)
 
 
 def _joined(table: Table, headings: list[str], separator: str) -> pd.Series:
