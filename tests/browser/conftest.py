@@ -20,7 +20,10 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Opens pages, given options for their context. An outside request or a console error in any fails the test."""
+    """Opens pages, given options for their context. An outside request or a console error in any fails the test.
+
+    Chromium logs each request that is refused. A test that asks for one gives some of the words as `expected`.
+    """
     contexts, faults = [], []
 
     def is_outside(url):
@@ -30,10 +33,14 @@ def new_page(browser):
         faults.append(f"asked for {route.request.url}")
         route.abort()
 
-    def open_page(**options):
+    def open_page(expected=None, **options):
+        def hear(message):
+            if message.type == "error" and not (expected and expected in message.text):
+                faults.append(message.text)
+
         contexts.append(context := browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **options}))
         context.route(is_outside, refuse)
-        context.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        context.on("console", hear)
         context.on("weberror", lambda error: faults.append(error.error.stack))
         return context.new_page()
 

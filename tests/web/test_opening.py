@@ -23,6 +23,8 @@ def test_with_nothing_given_it_opens_on_a_sea_that_says_it_is_synthetic(start):
         ("tracks", True),
         ("forcing", True),
     ]
+    span = ["2024-06-01T00:00:00Z", "2024-06-13T00:00:00Z"]
+    assert client.get("/api/datasets/forcing").json()["spans"] == {"currents": span, "wind": span}
     scene = client.get("/api/scene?tracks=tracks&forcing=forcing").json()
     assert "synthetic" in scene["stamps"] and {"Track", "Current", "Extent of the currents"} <= set(names(scene))
     job = client.done("simulate", forcing=["forcing"], lon=-9.7, lat=39.4, particles=10, hours=6)

@@ -69,6 +69,11 @@ class Dataset:
             "synthetic": self.origin == "demo",
             "reading": self.reading.model_dump(),
             **self._extent,
+            "spans": {
+                OPTION_OF_ROLE[role]: [str(iso(each.time[k])) for k in (0, -1)]
+                for role, each in (self.forcing.fields if self.forcing else {}).items()
+                if each.time is not None
+            },
         }
 
     @cached_property

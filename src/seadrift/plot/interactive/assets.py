@@ -9,7 +9,7 @@ from importlib.resources import files
 _LEAFLET = "xstatic.pkg.leaflet"
 _PARTS = (
     *("unpack", "words", "projection", "paint", "lines", "points", "movers", "regions", "raster", "arrows"),
-    *("land", "served_coast", "graticule", "sheets", "layout", "panel", "timebar", "tip", "viewer"),
+    *("sketch", "land", "served_coast", "graticule", "sheets", "layout", "panel", "timebar", "tip", "viewer"),
 )
 _START = "window.viewer = new seadrift.Viewer(document.body); viewer.show(JSON.parse(document.scripts[0].text));"
 _WHOLE_WINDOW = "html, body { height: 100%; margin: 0 }"

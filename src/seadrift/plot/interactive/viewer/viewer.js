@@ -18,6 +18,7 @@ class Viewer {
   #projection = mercator(0);
   #land = new Land([], this.#projection);
   #layers = [];
+  #sketched = [];
   #tip = new Tip();
   #homeScale = 1;
   #shows = 0;
@@ -84,7 +85,7 @@ class Viewer {
     panel.replaceChildren(...this.#panel.nodes);
     root.classList.toggle("sd-bare", !scene.layers.length && !scene.tables.length && !scene.notes.length);
     heading.hidden = !scene.title;
-    this.#pointer = null;
+    this.#point(null);
     this.#timebar.load(timeline);
     this.#map.invalidateSize({ pan: false });
     this.#setLand();
@@ -117,6 +118,12 @@ class Viewer {
     });
     this.#nodes.openPanel(false);
     this.#point(this.#map.getSize().divideBy(2), MOUSE_REACH);
+  }
+
+  /** Lays `{places, colour, label, filled}` shapes over every scene, in place of any earlier ones. */
+  sketch(shapes) {
+    this.#sketched = shapes;
+    this.#sheets.redraw(["top"]);
   }
 
   /** Which of the scene's times is shown. */
@@ -202,6 +209,7 @@ class Viewer {
     this.#pointer = pixel && [pixel, reach];
     this.#nodes.where.textContent = place ? placeText(place.lon, place.lat) : "";
     this.#tip.show(hit, view);
+    if (place) this.#options.onHover?.({ lon: wrapLon(place.lon), lat: place.lat });
     return hit;
   }
 
@@ -214,7 +222,8 @@ class Viewer {
   #paint(sheet, pen, view) {
     if (sheet === "land") return this.#land.draw(pen, view);
     const shared = { growth: view.scale / this.#homeScale, taken: [] }; // how far it is zoomed in, and labels' places
-    for (const layer of this.#layers) {
+    const sketches = this.#sketched.map((shape) => new Sketch(shape, this.#projection));
+    for (const layer of [...this.#layers, ...sketches]) {
       if (layer.hidden || (layer.sheet !== sheet && layer.alsoOn !== sheet)) continue;
       for (const lap of lapsOf(layer, view)) {
         pen.save();
