@@ -28,8 +28,8 @@ def test_overlapping_and_late_batches_give_their_union(tmp_path_factory, batches
 def test_only_the_chunks_that_new_rows_touch_are_decoded(tmp_path, monkeypatch):
     table, path = fleet(3, 9000), tmp_path / "a.sdpack"
     sd.pack(table[:-1], path)
-    calls, decode = [], archive.decode_chunk
-    monkeypatch.setattr(archive, "decode_chunk", lambda *given: calls.append(1) or decode(*given))
+    calls, decode = [], archive.decode_chunks
+    monkeypatch.setattr(archive, "decode_chunks", lambda *given: calls.extend(given[0]) or decode(*given))
     assert sd.pack(table[-3:], path, append=True).notes == ("Added 1 row; 2 were there already.",)
     assert len(calls) == 1 and sd.unpack(path).to_pandas().equals(table)
 

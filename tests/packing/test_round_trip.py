@@ -12,7 +12,8 @@ from made_up_fleet import fleet, of_every_kind
 from packing.second_reader import read_archive
 
 import seadrift as sd
-from seadrift.packing import archive
+from seadrift.packing import archive, batches
+from seadrift.packing.seals import sealed
 
 DATA = Path(__file__).parents[1] / "data"
 KINDS = ["bool", "int8", "uint16", "int64", "uint64", "float32", "float64", "datetime64[us]"]
@@ -73,6 +74,27 @@ def test_a_reader_written_from_the_specification_agrees(tmp_path, table):
     pd.testing.assert_frame_equal(theirs.astype(table.dtypes), table, check_exact=True)
 
 
+@given(any_tracks(), st.integers(1, 400))
+def test_a_chunk_is_the_same_whatever_its_batch(tracks, cells):
+    together = archive.encode_tracks(tracks, 5)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(batches, "_CELLS", cells)
+        assert archive.encode_tracks(tracks, 5) == together
+
+
+@pytest.mark.parametrize("cells", [500, 10**6])
+def test_a_chunk_that_breaks_the_rules_takes_none_of_its_batch_with_it(tmp_path, monkeypatch, cells):
+    monkeypatch.setattr(batches, "_CELLS", cells)
+    sd.pack(table := fleet(6, 100), path := tmp_path / "a.sdpack")
+    stored = archive.Archive.open(path.read_bytes(), "")
+    entry, data, _ = stored.chunks[2]
+    stored.chunks[2] = archive.Chunk(entry, sealed(bytes([33]) + data[1:-4], entry.id))
+    path.write_bytes(archive.to_file(stored.directory, stored.chunks))
+    back = sd.unpack(path, salvage=True)
+    assert back.lost == (str(entry),)
+    pd.testing.assert_frame_equal(back.to_pandas(), table[table.id != entry.id].reset_index(drop=True))
+
+
 def test_no_row_cell_or_column_of_a_dirty_table_is_lost(tmp_path):
     clean = "".join(f"a,2024-03-01T{hour:02}:00,10.{hour},50,,{hour}\n" for hour in range(20))
     dirty = "a,2024-03-02,11,50,x,1\n" * 2 + "a,2024-03-03,999,50,,2\na,2024-03-04,,,y,3\na,soon,12,50,,4\n"
@@ -97,8 +119,8 @@ def test_a_column_that_cannot_be_kept_is_named(tmp_path):
 
 def test_one_drifter_is_decoded_alone(tmp_path, monkeypatch):
     sd.pack(table := fleet(), tmp_path / "a.sdpack")
-    calls, decode = [], archive.decode_chunk
-    monkeypatch.setattr(archive, "decode_chunk", lambda *given: calls.append(1) or decode(*given))
+    calls, decode = [], archive.decode_chunks
+    monkeypatch.setattr(archive, "decode_chunks", lambda *given: calls.extend(given[0]) or decode(*given))
     back = sd.unpack(tmp_path / "a.sdpack", ids="b003").to_pandas()
     pd.testing.assert_frame_equal(back, table[table.id == "b003"].reset_index(drop=True))
     assert len(calls) == 1

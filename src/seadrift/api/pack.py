@@ -72,7 +72,7 @@ def pack(
             directory = Directory(
                 whole_decimals(DECIMALS if decimals is None else decimals), PARITY, kinds_of(rows), {}
             )
-            chunks, notes = list(encode_tracks(rows, directory.decimals)), []
+            chunks, notes = encode_tracks(rows, directory.decimals), []
         directory = replace(directory, provenance=record, parity=directory.parity if parity is None else parity)
         check_size(path, total := sum(chunk.entry.rows for chunk in chunks), MAX_ROWS, "rows")
         write_durably(path, file := to_file(directory, chunks))

@@ -27,7 +27,7 @@ def compare_sizes(
     """
     decimals = whole_decimals(decimals)
     fixes = replace(read_tracks(tracks, **options), columns={})
-    chunks = list(encode_tracks(fixes, decimals))
+    chunks = encode_tracks(fixes, decimals)
     whole = len(to_file(Directory(decimals, parity, {}, {}), chunks))
     own = pd.DataFrame([chunk.entry for chunk in chunks]).groupby("id")["size"].sum()
     total = own.sum()

@@ -1,14 +1,16 @@
 """Tracks to the bytes of an archive, and back."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
-from typing import NamedTuple, Self
+from itertools import accumulate, chain, compress, pairwise
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from seadrift.errors import SeadriftError
-from seadrift.packing.chunks import MALFORMED, MOST_ROWS, decode_chunk, encode_chunk, quantise
+from seadrift.packing.batches import in_batches
+from seadrift.packing.chunks import MALFORMED, MOST_ROWS, decode_chunks, encode_chunks
 from seadrift.packing.columns import KINDS, kind_of
 from seadrift.packing.directory import MOST_COLUMNS, MOST_SHARE, Directory, Entry
 from seadrift.packing.pages import Layout, protect, recover
@@ -30,16 +32,20 @@ def kinds_of(tracks: Tracks) -> dict[str, str]:
     return {name: kind_of(name, values) for name, values in tracks.columns.items()}
 
 
-def encode_tracks(tracks: Tracks, decimals: int) -> Iterator[Chunk]:
-    places = quantise(tracks.lon, tracks.lat, decimals)
-    columns = [tracks.time.astype(KINDS["time"], copy=False)]
-    columns += [tracks.columns[name].astype(KINDS[kind], copy=False) for name, kind in kinds_of(tracks).items()]
-    offsets = tracks.offsets.tolist()
-    for name, first, last in zip(tracks.ids, offsets, offsets[1:], strict=False):
-        for start in range(first, last, MOST_ROWS):
-            rows = slice(start, min(start + MOST_ROWS, last))
-            data = encode_chunk(name, places[:, rows], [values[rows] for values in columns], decimals)
-            yield Chunk(Entry.of(name, columns[0][rows], len(data)), data)
+def encode_tracks(tracks: Tracks, decimals: int) -> list[Chunk]:
+    time = tracks.time.astype(KINDS["time"], copy=False)
+    table = [tracks.lon, tracks.lat, time]
+    table += [tracks.columns[name].astype(KINDS[kind], copy=False) for name, kind in kinds_of(tracks).items()]
+    starts = [range(*ends, MOST_ROWS) for ends in pairwise(tracks.offsets.tolist())]
+    names = [name for name, own in zip(tracks.ids, starts, strict=True) for _ in own]
+    offsets = np.array([*chain(*starts), len(time)])
+
+    def encode(first: int, stop: int) -> list[Chunk]:
+        rows, within = slice(offsets[first], offsets[stop]), offsets[first : stop + 1] - offsets[first]
+        coded = encode_chunks(names[first:stop], within, [values[rows] for values in table], decimals)
+        return list(map(Chunk, Entry.of_each(names[first:stop], list(map(len, coded)), within, time[rows]), coded))
+
+    return in_batches(encode, offsets, len(table))
 
 
 def check_parity(share: float) -> None:
@@ -98,26 +104,43 @@ class Archive:
         wanted = None if ids is None else set(ids)
         if unknown := (wanted or set()) - {entry.id for entry in self.directory.entries}:
             raise SeadriftError(f"{self.name} has no drifter {min(unknown)!r}; see its ids with `seadrift info`.")
-        return self.decode(chunk for chunk in self.chunks if wanted is None or chunk.entry.id in wanted)
+        return self.decode([chunk for chunk in self.chunks if wanted is None or chunk.entry.id in wanted])
 
-    def decode(self, chunks: Iterable[Chunk]) -> Restored:
+    def decode(self, chunks: Sequence[Chunk]) -> Restored:
         kinds = ["time", *self.directory.columns.values()]
-        pieces = [[np.empty(0, KINDS[kind]) for kind in ("float64", "float64", *kinds)]]
-        read, lost = [], []
-        for chunk in chunks:
+        rows = np.array([chunk.entry.rows if chunk.data else 0 for chunk in chunks], int)
+        offsets = np.append(0, np.cumsum(rows))
+        table = [np.empty(offsets[-1], KINDS[kind]) for kind in ("float64", "float64", *kinds)]
+
+        def fill(first: int, stop: int) -> list[bool]:
+            """Whether each chunk could be read."""
             try:
-                piece = decode_chunk(chunk.data, chunk.entry.rows, kinds, self.directory.decimals) if chunk.data else []
+                piece = _decoded(chunks[first:stop], kinds, self.directory.decimals)
             except MALFORMED:
-                piece = []
-            if piece and Entry.of(chunk.entry.id, piece[2], chunk.entry.size) == chunk.entry:
-                pieces.append(piece)
-                read.append(chunk)
-            else:
-                lost.append(str(chunk.entry))
-        lon, lat, time, *columns = map(np.concatenate, zip(*pieces, strict=True))
-        rows = np.array([chunk.entry.rows for chunk in read], int)
+                return [stop - first > 1 and fill(k, k + 1)[0] for k in range(first, stop)]
+            for values, part in zip(table, piece, strict=True):
+                values[offsets[first] : offsets[stop]] = part
+            return [True] * (stop - first)
+
+        is_read = np.array(in_batches(fill, offsets, len(table)), bool)
+        if rows[~is_read].any():
+            table = [values[np.repeat(is_read, rows)] for values in table]
+        (lon, lat, time, *columns), read, rows = table, list(compress(chunks, is_read)), rows[is_read]
         ids, first = np.unique(np.array([chunk.entry.id for chunk in read], object), return_index=True)
-        offsets = np.append(0, np.cumsum(rows))[[*first, len(read)]]
-        tracks = Tracks(ids, offsets, time, lon, lat, dict(zip(self.directory.columns, columns, strict=True)))
+        by_track = np.append(0, np.cumsum(rows))[[*first, len(read)]]
+        tracks = Tracks(ids, by_track, time, lon, lat, dict(zip(self.directory.columns, columns, strict=True)))
         recovered = np.repeat(np.array([chunk.repaired for chunk in read], bool), rows)
-        return Restored(self.name, tracks, recovered, self.damage, tuple(lost))
+        lost = tuple(str(chunk.entry) for chunk in compress(chunks, ~is_read))
+        return Restored(self.name, tracks, recovered, self.damage, lost)
+
+
+def _decoded(chunks: Sequence[Chunk], kinds: Sequence[str], decimals: int) -> list[NDArray[Any]]:
+    """Raises one of `MALFORMED` unless every chunk is there, and is as its entry says."""
+    entries, coded = [chunk.entry for chunk in chunks], [chunk.data for chunk in chunks if chunk.data]
+    if len(coded) < len(chunks):
+        raise ValueError("A chunk is lost.")
+    names, rows, sizes, *_ = zip(*entries, strict=True)
+    table = decode_chunks(coded, offsets := np.cumsum([0, *rows]), kinds, decimals)
+    if list(Entry.of_each(names, sizes, offsets, table[2])) != entries:
+        raise ValueError("The times are not those listed.")
+    return table

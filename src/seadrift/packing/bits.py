@@ -4,150 +4,105 @@ Every `code_…` function serves both ways: it writes the value given, or ignore
 whichever applies. So a model exists once, and reader and writer cannot disagree.
 """
 
-from typing import NamedTuple, Self
-
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
-from numpy.typing import NDArray
 
 from seadrift.packing.compiled import routine
-
-Bytes = NDArray[np.uint8]
-Wholes = NDArray[np.int64]
+from seadrift.packing.streams import BACK_BITS, FRONT, FULL, HELD, HIGH, LOW, WINDOW, WORD, Stream
 
 BLANK = np.iinfo(np.int64).min
 """Stands for a missing value. It is also NaT."""
 NUMBER_CONTEXTS = 72
 """How many contexts `code_number` uses."""
 
-_READING, _LOW, _HIGH, _WINDOW, _FRONT, _BACK, _HELD, _HELD_BITS, _MODELS = range(9)
-_CONTEXTS = 256
 _RATES = 131072 // (2 * np.arange(128) + 5)
-_FULL = 0xFFFFFFFF
-_MOST_BYTES_A_VALUE = 32
-
-
-class Stream(NamedTuple):
-    """The first two arguments of every `code_…` function."""
-
-    state: Wholes
-    data: Bytes
-
-    @classmethod
-    def for_writing(cls, values: int) -> Self:
-        return cls(_fresh_state(), np.empty(_MOST_BYTES_A_VALUE * values + 1024, np.uint8))
-
-    @classmethod
-    def for_reading(cls, data: bytes) -> Self:
-        state = _fresh_state()
-        state[_READING], state[_WINDOW], state[_FRONT] = 1, int.from_bytes(data[:4]), 4
-        return cls(state, np.frombuffer(data, np.uint8).copy())
-
-    def finish(self, at_least: int) -> bytes:
-        """What was written, padded in the middle if it is shorter than that."""
-        _, low, _, _, front, back, held, held_bits = self.state[:_MODELS].tolist()
-        coded = self.data[:front].tobytes() + low.to_bytes(4)
-        plain = bytes([held] if held_bits else []) + self.data[len(self.data) - back :].tobytes()
-        return coded.ljust(at_least - len(plain), b"\0") + plain
-
-
-def _fresh_state() -> Wholes:
-    state = np.zeros(_MODELS + _CONTEXTS, np.int64)
-    state[_HIGH] = _FULL
-    return state
+_FEW = 24
+"""So many bits fit a word, wherever in a byte they start."""
 
 
 @routine
-def is_reading(state: Wholes) -> bool:
-    return state[_READING] != 0
-
-
-@routine
-def forget(state: Wholes) -> None:
-    """Give every context even odds and no experience."""
-    for context in range(_CONTEXTS):
-        state[_MODELS + context] = 32768 << 8
-
-
-@routine
-def code_bit(state: Wholes, data: Bytes, context: int, bit: bool) -> bool:
-    model, low, high = state[_MODELS + context], state[_LOW], state[_HIGH]
+def code_bit(stream: Stream, context: int, bit: bool) -> bool:
+    reading, data, state, models = stream
+    model, low, high = models[np.uint64(context)], state[LOW], state[HIGH]  # unsigned, to skip a test for negatives
     chance, seen = model >> 8, model & 255
     middle = low + ((high - low) * chance >> 16)
-    if state[_READING]:
-        bit = state[_WINDOW] <= middle
-    low, high = (low, middle) if bit else (middle + 1, high)
+    if reading:
+        bit = state[WINDOW] <= middle
+    low, high = (low if bit else middle + 1), (middle if bit else high)
     chance += ((65472 if bit else 64) - chance) * _RATES[seen] >> 16
-    state[_MODELS + context] = chance << 8 | min(seen + 1, 127)
+    models[np.uint64(context)] = chance << 8 | min(seen + 1, 127)
     while (low ^ high) >> 24 == 0:
-        at = state[_FRONT]
-        if state[_READING]:
-            state[_WINDOW] = state[_WINDOW] << 8 & _FULL | (data[at] if at < len(data) else 0)
+        at = state[FRONT]
+        if reading:
+            state[WINDOW] = state[WINDOW] << 8 & FULL | (data[at] if at < len(data) else 0)
         else:
             data[at] = low >> 24
-        state[_FRONT] = at + 1
-        low, high = low << 8 & _FULL, high << 8 & _FULL | 255
-    state[_LOW], state[_HIGH] = low, high
+        state[FRONT] = at + 1
+        low, high = low << 8 & FULL, high << 8 & FULL | 255
+    state[LOW], state[HIGH] = low, high
     return bit
 
 
 @routine
-def code_plain(state: Wholes, data: Bytes, count: int, value: int) -> int:
+def code_flag(stream: Stream, contexts: int, history: int, bit: bool) -> int:
+    """The `history` of a flag, which chooses among its contexts, with one more bit at its low end."""
+    return history << 1 | code_bit(stream, contexts + history, bit)
+
+
+@routine
+def code_plain(stream: Stream, count: int, value: int) -> int:
     """The lowest `count` bits, lowest first, with no model."""
-    result, done = 0, 0
-    held, held_bits, back = state[_HELD], state[_HELD_BITS], state[_BACK]
-    while done < count:
-        now = min(count - done, 32)
-        mask = (1 << now) - 1
-        if state[_READING]:
-            while held_bits < now:
-                back += 1
-                held |= np.int64(data[len(data) - back] if back <= len(data) else 0) << held_bits
-                held_bits += 8
-            result |= (held & mask) << done
-            held, held_bits = held >> now, held_bits - now
-        else:
-            result |= value & mask << done
-            held, held_bits = held | (value >> done & mask) << held_bits, held_bits + now
-            while held_bits >= 8:
-                back += 1
-                data[len(data) - back] = held & 255
-                held, held_bits = held >> 8, held_bits - 8
-        done += now
-    state[_HELD], state[_HELD_BITS], state[_BACK] = held, held_bits, back
+    result = _code_few(stream, min(count, _FEW), value)
+    for done in range(_FEW, count, _FEW):
+        result |= _code_few(stream, min(count - done, _FEW), value >> done) << done
     return result
 
 
 @routine
-def code_parameter(state: Wholes, data: Bytes, value: int) -> int:
-    """A signed number that occurs once."""
-    size = code_plain(state, data, code_plain(state, data, 6, bit_length(abs(value))), abs(value))
-    return -size if code_plain(state, data, 1, int(value < 0)) else size
+def _code_few(stream: Stream, count: int, value: int) -> int:
+    """It moves a whole word, as a loop over just the bytes needed would end unpredictably."""
+    reading, data, state, _ = stream
+    at, used = np.uint64(max(len(data) - WORD - (state[BACK_BITS] >> 3), 0)), state[BACK_BITS] & 7
+    state[BACK_BITS] += count
+    mask = (1 << count) - 1
+    word = 0 if reading else state[HELD] | (value & mask) << used
+    for k in range(WORD):
+        if reading:
+            word |= int(np.int64(data[at + np.uint64(k)])) << 24 - 8 * k
+        else:
+            data[at + np.uint64(k)] = word >> 24 - 8 * k
+    state[HELD] = word >> (used + count & ~7)
+    return int(word >> used & mask)
 
 
 @routine
-def code_number(state: Wholes, data: Bytes, contexts: int, value: int, level: int) -> int:
+def code_parameter(stream: Stream, value: int) -> int:
+    """A signed number that occurs once."""
+    size = code_plain(stream, code_plain(stream, 6, bit_length(abs(value))), abs(value))
+    return -size if code_plain(stream, 1, int(value < 0)) else size
+
+
+@routine
+def code_number(stream: Stream, contexts: int, value: int, level: int) -> int:
     """A signed number whose `magnitude` is expected to be near `level`. Its length is told relative to that."""
     half_bits = min(max(level >> 7, 0), 100)
     expected = (half_bits >> 1) + 1
-    here = contexts + 11 * (half_bits if half_bits < 4 else 4 + (half_bits & 1))
+    here = contexts + 11 * min(half_bits, 4 + (half_bits & 1))
     size, actual = abs(value), bit_length(abs(value))
-    if code_bit(state, data, here, actual >= expected):
-        length = expected
-        while length < 62 and code_bit(state, data, here + 1 + min(length - expected, 4), actual > length):
-            length += 1
-    else:
-        length = expected - 1
-        while length > 0 and code_bit(state, data, here + 6 + min(expected - 1 - length, 4), actual < length):
-            length -= 1
+    # One loop serves longer and shorter, as no processor can foresee which it will be.
+    longer = code_bit(stream, here, actual >= expected)
+    start, way, room = expected - 1 + longer, 2 * longer - 1, (62 - expected if longer else expected - 1)
+    steps = 0
+    while steps < room and code_bit(stream, here + 6 - 5 * longer + min(steps, 4), (actual - start) * way > steps):
+        steps += 1
+    length = start + way * steps
     if length == 0:
         return 0
     rest, top = max(length - 2, 0), 1
     if length > 1:
-        top = 2 + code_bit(state, data, contexts + 66 + min(max(length - expected + 2, 0), 5), size >> rest & 1 != 0)
-    low = code_plain(state, data, rest + 1, size << 1 | (value < 0))
-    size = top << rest | low >> 1
-    return -size if low & 1 else size
+        top = 2 + code_bit(stream, contexts + 66 + min(max(length - expected + 2, 0), 5), size >> rest & 1 != 0)
+    low = code_plain(stream, rest + 1, size << 1 | (value < 0))
+    return (top << rest | low >> 1) * (1 - 2 * (low & 1))
 
 
 @routine

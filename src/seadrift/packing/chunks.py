@@ -1,4 +1,4 @@
-"""A chunk: a run of one drifter's rows, which is checked and decoded without any other."""
+"""A chunk: a run of one drifter's rows, which needs no other to be checked and decoded. They are coded in batches."""
 
 import json
 import zlib
@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from seadrift.arrays import Floats
 from seadrift.errors import SeadriftError
-from seadrift.packing.bits import BLANK, Stream, Wholes
-from seadrift.packing.columns import COPY, WIDE, from_decimals, from_series, to_series
-from seadrift.packing.positions import code_positions, fresh_memory
+from seadrift.packing.bits import BLANK
+from seadrift.packing.columns import Words, from_decimals, read_columns, write_columns
+from seadrift.packing.positions import code_positions
 from seadrift.packing.seals import sealed
-from seadrift.packing.series import code_series
+from seadrift.packing.streams import Streams, Wholes
 
 MOST_ROWS = 4096
 ALLOWED_DECIMALS = range(9)
@@ -40,42 +40,29 @@ def quantise(lon: Floats, lat: Floats, decimals: int) -> Wholes:
     return np.where(np.isfinite(places).all(axis=0), places, BLANK).astype(np.int64)
 
 
-def encode_chunk(name: str, places: Wholes, columns: Sequence[NDArray[Any]], decimals: int) -> bytes:
-    """The first of `columns` is the time."""
-    forms: list[int] = []
-    words: list[list[str]] = []
-    earlier: dict[tuple[str, bytes], int] = {}
-    stream = Stream.for_writing(places.shape[1] * (2 * len(columns) + 4))
-    for k, values in enumerate(columns):
-        first = earlier.setdefault((values.dtype.str, values.tobytes()), k)
-        form, series = (COPY + first, []) if first < min(k, 256 - COPY) else to_series(values, words)
-        forms.append(form)
-        for wholes in series:
-            code_series(*stream, wholes)
-    code_positions(*stream, places.copy(), columns[0].astype(np.int64), 10**decimals, fresh_memory())
-    body = bytes(forms) + (deflate(words) if words else b"")
-    body += stream.finish(at_least=places.shape[1] * (len(columns) + 2) // CELLS_A_BYTE)
-    return sealed(body, name)
+def encode_chunks(names: Sequence[str], offsets: Wholes, table: Sequence[NDArray[Any]], decimals: int) -> list[bytes]:
+    """`table` is longitude, latitude, time and the further columns. Chunk `k` is rows `offsets[k]:offsets[k + 1]`."""
+    lon, lat, *columns = table
+    streams = Streams.for_writing(offsets, 2 * len(table))
+    words: Words = [[] for _ in names]
+    forms = write_columns(streams, columns, words)
+    code_positions(streams, quantise(lon, lat, decimals), columns[0].astype(np.int64), 10**decimals)
+    bodies = streams.finish(np.diff(offsets) * len(table) // CELLS_A_BYTE)
+    return [
+        sealed(own_forms.tobytes() + (deflate(own_words) if own_words else b"") + body, name)
+        for name, own_forms, own_words, body in zip(names, forms, words, bodies, strict=True)
+    ]
 
 
-def decode_chunk(chunk: bytes, rows: int, kinds: Sequence[str], decimals: int) -> list[NDArray[Any]]:
+def decode_chunks(chunks: Sequence[bytes], offsets: Wholes, kinds: Sequence[str], decimals: int) -> list[NDArray[Any]]:
     """Longitude, latitude, and a column for each of `kinds`, of which the first is the time."""
-    forms, body = chunk[: len(kinds)], chunk[len(kinds) : -4]
-    words, body = inflate(body) if "text" in kinds else ([], body)
-    stream = Stream.for_reading(body)
-    columns: list[NDArray[Any]] = []
-    for form, kind in zip(forms, kinds, strict=True):
-        if form >= COPY and kinds[form - COPY] == kind:
-            columns.append(columns[form - COPY])
-            continue
-        if form > WIDE:
-            raise ValueError("There is no such form.")
-        series = [np.zeros(rows, np.int64) for _ in range(1 + (form == WIDE))]
-        for wholes in series:
-            code_series(*stream, wholes)
-        columns.append(from_series(form, series, kind, words))
-    places = np.zeros((2, rows), np.int64)
-    code_positions(*stream, places, columns[0].astype(np.int64), 10**decimals, fresh_memory())
+    forms = np.frombuffer(b"".join(chunk[: len(kinds)] for chunk in chunks), np.uint8).reshape(len(chunks), len(kinds))
+    rests = (chunk[len(kinds) : -4] for chunk in chunks)
+    words, bodies = zip(*(map(inflate, rests) if "text" in kinds else (([], rest) for rest in rests)), strict=True)
+    streams = Streams.for_reading(offsets, bodies)
+    columns = read_columns(streams, forms, kinds, list(words))
+    places = np.zeros((2, offsets[-1]), np.int64)
+    code_positions(streams, places, columns[0].view(np.int64), 10**decimals)
     lon, lat = from_decimals(places, decimals)
     if off_the_globe(lon, lat):
         raise ValueError("A position is impossible.")

@@ -1,12 +1,13 @@
 """What an archive holds, and where."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from seadrift.arrays import Times
+from seadrift.arrays import Ints, Times
+from seadrift.packing.bits import BLANK
 from seadrift.packing.chunks import ALLOWED_DECIMALS, CELLS_A_BYTE, MOST_ROWS, deflate, inflate
 from seadrift.packing.columns import KINDS
 from seadrift.packing.seals import sealed
@@ -31,10 +32,12 @@ class Entry(NamedTuple):
     """How many whole hours from then hold all its times."""
 
     @classmethod
-    def of(cls, name: str, time: Times, size: int) -> Self:
-        hours = time[~np.isnat(time)].astype("datetime64[h]").astype(np.int64)
-        first, last = (int(hours.min()), int(hours.max())) if len(hours) else (None, 0)
-        return cls(name, len(time), size, first, 0 if first is None else last + 1 - first)
+    def of_each(cls, names: Sequence[str], sizes: Sequence[int], offsets: Ints, time: Times) -> Iterator[Self]:
+        """Chunk `k` has the times `offsets[k]:offsets[k + 1]`."""
+        ends = (extreme.reduceat(time, offsets[:-1]).astype("datetime64[h]") for extreme in (np.fmin, np.fmax))
+        first, last = (each.astype(np.int64).tolist() for each in ends)
+        for name, rows, size, hour, final in zip(names, np.diff(offsets).tolist(), sizes, first, last, strict=True):
+            yield cls(name, rows, size, None, 0) if hour == BLANK else cls(name, rows, size, hour, final + 1 - hour)
 
     def __str__(self) -> str:
         rows = f"{self.rows:,} row{'s' * (self.rows != 1)} of {self.id or 'no id'}"

@@ -11,13 +11,13 @@ import numpy as np
 
 from seadrift.errors import SeadriftError
 from seadrift.packing import VERSION
-from seadrift.packing.bits import Bytes
 from seadrift.packing.chunks import ALLOWED_DECIMALS, MALFORMED, off_the_globe, quantise, whole_decimals
 from seadrift.packing.columns import KINDS, from_decimals
 from seadrift.packing.packet_fixes import next_varint, read_body, split_block, varints
 from seadrift.packing.reed_solomon import LONGEST, MISSING, correct, with_parity
 from seadrift.packing.restored import Restored
 from seadrift.packing.seals import is_sound, sealed
+from seadrift.packing.streams import Bytes
 from seadrift.tracks import Tracks
 
 BLOCK, SURVIVES = 20, 5

@@ -12,9 +12,9 @@ import numpy as np
 
 from seadrift.errors import SeadriftError
 from seadrift.packing import MAGIC, VERSION
-from seadrift.packing.bits import Bytes
 from seadrift.packing.reed_solomon import DOUBTFUL, LONGEST, MISSING, SOUND, SUSPECT, correct, with_parity
 from seadrift.packing.seals import is_sound, sealed
+from seadrift.packing.streams import Bytes
 
 MOST_BYTES = 2**30
 MOST_PARITY = 128
@@ -85,8 +85,11 @@ def protect(payload: bytes, directory: int, share: float) -> bytes:
     while 0 < layout.parity < MOST_PARITY and layout.parity * layout.width < _LEAST_PARITY_BYTES:
         layout = layout._replace(parity=layout.parity + 1)
     data = np.frombuffer(payload.ljust((layout.height - layout.parity) * layout.width, b"\0"), np.uint8)
-    coded, size = with_parity(data.reshape(-1, layout.width), layout.parity).tobytes(), layout.page_size
-    parts = []
+    return _paged(with_parity(data.reshape(-1, layout.width), layout.parity).tobytes(), layout)
+
+
+def _paged(coded: bytes, layout: Layout) -> bytes:
+    parts, size = [], layout.page_size
     for page in range(layout.pages):
         body = coded[page * size : (page + 1) * size]
         parts += [sealed(_FIELDS.pack(MAGIC, *layout, page, zlib.crc32(body))), body]
@@ -94,14 +97,23 @@ def protect(payload: bytes, directory: int, share: float) -> bytes:
 
 
 def recover(file: bytes, name: str) -> Recovery:
+    """The payload. A file is intact if its pages are just as they would be written."""
+    if (first := _marker_at(file, 0, name)) and len(file) == (layout := first.layout).file_size:
+        size = layout.page_size
+        coded = b"".join(file[at : at + size] for at in range(_MARKER, len(file), size + _MARKER))
+        if _paged(coded, layout) == file:
+            return Recovery(layout, payload := coded[: layout.length], payload, "")
+    return _repair(file, name)
+
+
+def _repair(file: bytes, name: str) -> Recovery:
     """Put each page in its place, wherever it is found, and mend what is wrong or missing."""
     markers = _markers(file, name)
     layout = markers[0].layout
     coded, trust = _assemble(file, markers, 1.0)
     received = coded[: layout.length].tobytes()
-    in_place = all(marker.at == marker.page * (layout.page_size + _MARKER) for marker in markers)
-    if in_place and not trust.any() and len(file) == layout.file_size:
-        return Recovery(layout, received, received, "")
+    stride = layout.page_size + _MARKER
+    in_place = all(marker.at == marker.page * stride for marker in markers)
     before, coded = coded, _corrected(coded, trust, layout)
     # Bytes cut out or put in shift the rest of their page, which in a small file is too much. So seek the place.
     shifted = not in_place or len(file) != layout.file_size
@@ -132,22 +144,24 @@ def _is_whole(coded: Bytes, layout: Layout) -> bool:
     return zlib.crc32(coded[: layout.length].data) == layout.checksum
 
 
+def _marker_at(file: bytes, at: int, name: str) -> _Marker | None:
+    if not (file.startswith(MAGIC, at) and at + _MARKER <= len(file) and is_sound(file[at : at + _MARKER])):
+        return None
+    _, *fields, page, checksum = _FIELDS.unpack_from(file, at)
+    layout = Layout(*fields)
+    if layout.version > VERSION:
+        raise SeadriftError(
+            f"{name} has format version {layout.version}, and this seadrift reads up to {VERSION}; upgrade seadrift."
+        )
+    possible = layout.parity <= MOST_PARITY and 0 < 2 * layout.directory <= layout.length <= MOST_BYTES
+    return _Marker(at, layout, page, checksum) if possible and page < layout.pages else None
+
+
 def _markers(file: bytes, name: str) -> list[_Marker]:
     """Those of the one archive that the file holds, in order. Stray pages of another count as damage."""
-    markers = []
-    for match in re.finditer(re.escape(MAGIC), file):
-        at = match.start()
-        if at + _MARKER <= len(file) and is_sound(file[at : at + _MARKER]):
-            _, *fields, page, checksum = _FIELDS.unpack_from(file, at)
-            layout = Layout(*fields)
-            if layout.version > VERSION:
-                raise SeadriftError(
-                    f"{name} has format version {layout.version}, and this seadrift reads up to {VERSION}; "
-                    "upgrade seadrift."
-                )
-            possible = layout.parity <= MOST_PARITY and 0 < 2 * layout.directory <= layout.length <= MOST_BYTES
-            if possible and page < layout.pages:
-                markers.append(_Marker(at, layout, page, checksum))
+    markers = list(
+        filter(None, (_marker_at(file, match.start(), name) for match in re.finditer(re.escape(MAGIC), file)))
+    )
     if not markers:
         raise SeadriftError(f"{name} is not a seadrift archive, or none of it is left; give a file made by `pack`.")
     (layout, _), *others = Counter(marker.layout for marker in markers).most_common()

@@ -4,12 +4,14 @@ from functools import cache
 
 import numpy as np
 
-from seadrift.packing.bits import Bytes
 from seadrift.packing.compiled import kernel, routine
+from seadrift.packing.streams import Bytes
 
 LONGEST = 255
 SOUND, SUSPECT, DOUBTFUL, MISSING = range(4)
 """What is known of a byte: it is right; some of its neighbours are wrong; all of them may be; it never arrived."""
+
+_COLUMNS_AT_ONCE = 512
 
 
 def _tables() -> tuple[Bytes, Bytes, Bytes]:
@@ -29,7 +31,7 @@ _POWER, _INVERSE, _PRODUCT = _tables()
 def with_parity(data: Bytes, parity: int) -> Bytes:
     """The grid with that many rows added below."""
     grid = np.concatenate([data, np.zeros((parity, data.shape[1]), np.uint8)])
-    _divide(grid, _generator(parity))
+    _divide(grid, parity)
     grid[: len(data)] = data
     return grid
 
@@ -40,7 +42,8 @@ def correct(grid: Bytes, trust: Bytes, parity: int) -> None:
     A column is mended if twice its errors plus its erasures are at most `parity`. `trust` tells where to erase.
     """
     syndromes = np.zeros((parity, grid.shape[1]), np.uint8)
-    _evaluate_columns(grid, syndromes)
+    _divide(remainders := grid.copy(), parity)
+    _evaluate_columns(remainders[len(grid) - parity :], syndromes)  # at the generator's roots, they equal the whole
     _correct_columns(grid, trust, syndromes, np.zeros((6, LONGEST + 2), np.uint8))
 
 
@@ -53,15 +56,40 @@ def _generator(parity: int) -> Bytes:
     return polynomial
 
 
+def _divide(grid: Bytes, parity: int) -> None:
+    """Long division of every column by the generator, which leaves the remainder in the last rows."""
+    if parity:
+        _divide_columns(grid, _generator(parity), np.zeros((2, 16, _COLUMNS_AT_ONCE), np.uint8))
+
+
 @kernel
-def _divide(grid: Bytes, generator: Bytes) -> None:
-    """Long division of every column at once, which leaves the remainder in the last rows."""
-    for row in range(len(grid) - len(generator) + 1):
-        leading = grid[row]
-        for k in range(1, len(generator)):
-            times, below = _PRODUCT[generator[k]], grid[row + k]
-            for column in range(len(leading)):
-                below[column] ^= times[leading[column]]
+def _divide_columns(grid: Bytes, generator: Bytes, multiples: Bytes) -> None:
+    """A product is the sum of those by the factor's two halves. So no byte is looked up, and the loops vectorise."""
+    for start in range(0, grid.shape[1], _COLUMNS_AT_ONCE):
+        columns = slice(start, start + _COLUMNS_AT_ONCE)
+        for row in range(len(grid) - len(generator) + 1):
+            _tabulate(grid[row][columns], multiples)
+            for k in range(1, len(generator)):
+                below, low, high = (
+                    grid[row + k][columns],
+                    multiples[0, generator[k] & 15],
+                    multiples[1, generator[k] >> 4],
+                )
+                for column in range(len(below)):
+                    below[column] ^= low[column] ^ high[column]
+
+
+@routine
+def _tabulate(symbols: Bytes, multiples: Bytes) -> None:
+    """`multiples[half, n]` becomes `symbols` times `n << 4 * half`. It uses up `symbols`."""
+    for bit in range(8):
+        table, step = multiples[bit >> 2], 1 << (bit & 3)
+        for n in range(step):
+            fewer, more = table[n], table[n + step]
+            for column in range(len(symbols)):
+                more[column] = fewer[column] ^ symbols[column]
+        for column in range(len(symbols)):
+            symbols[column] = symbols[column] << 1 ^ (0x1D if symbols[column] & 128 else 0)
 
 
 @kernel

@@ -2,22 +2,20 @@
 
 import numpy as np
 
+from seadrift.arrays import Bools
 from seadrift.packing.bits import (
     BLANK,
     NUMBER_CONTEXTS,
-    Bytes,
-    Wholes,
     clamp,
-    code_bit,
+    code_flag,
     code_number,
     code_parameter,
     code_plain,
-    forget,
-    is_reading,
     magnitude,
     sign,
 )
-from seadrift.packing.compiled import kernel, routine
+from seadrift.packing.compiled import kernel, routine, stack_zeros
+from seadrift.packing.streams import STATE_SIZE, Stream, Streams, Wholes, resume, suspend
 
 LARGEST = 2**58
 """Values stay below this in size, so that nothing overflows."""
@@ -27,33 +25,41 @@ _SAMPLES = 31
 
 
 @kernel
-def code_series(state: Wholes, data: Bytes, values: Wholes) -> None:
-    """When reading, `values` must come as zeros."""
-    forget(state)
-    has_blanks, value, unit, usual = (0, 0, 1, 0) if is_reading(state) else _survey(values)
-    has_blanks = code_plain(state, data, 1, has_blanks)
-    value = code_parameter(state, data, value)
-    unit = code_parameter(state, data, unit)
-    usual = code_parameter(state, data, usual)
+def code_series(streams: Streams, chosen: Bools, values: Wholes) -> None:
+    """A series for each chosen chunk. When reading, `values` must come as zeros."""
+    for chunk in range(len(chosen)):
+        if chosen[chunk]:
+            stream = resume(streams, chunk, streams.reading, stack_zeros(STATE_SIZE))
+            _code_values(stream, values[streams.offsets[chunk] : streams.offsets[chunk + 1]])
+            suspend(streams, chunk, stream)
+
+
+@routine
+def _code_values(stream: Stream, values: Wholes) -> None:
+    has_blanks, value, unit, usual = (0, 0, 1, 0) if stream.reading else _survey(values)
+    has_blanks = code_plain(stream, 1, has_blanks)
+    value = code_parameter(stream, value)
+    unit = code_parameter(stream, unit)
+    usual = code_parameter(stream, usual)
 
     blanks = usuals = agains = before = unusual = weight = level = coded = 0
     started = False
     for row in range(len(values)):
         if has_blanks:
-            blanks = (blanks << 1 | code_bit(state, data, _IS_BLANK + blanks, values[row] == BLANK)) & 7
+            blanks = code_flag(stream, _IS_BLANK, blanks, values[row] == BLANK) & 7
             if blanks & 1:
                 values[row] = BLANK
                 continue
         if started and unit:
-            excess = 0 if is_reading(state) else (values[row] - value) // unit - usual
-            usuals = (usuals << 1 | code_bit(state, data, _IS_USUAL + usuals, excess == 0)) & 15
+            excess = 0 if stream.reading else (values[row] - value) // unit - usual
+            usuals = code_flag(stream, _IS_USUAL, usuals, excess == 0) & 15
             if usuals & 1:
                 excess = 0
             else:
-                agains = (agains << 1 | code_bit(state, data, _IS_AGAIN + agains, excess == unusual)) & 3
+                agains = code_flag(stream, _IS_AGAIN, agains, excess == unusual) & 3
                 if not agains & 1:
                     guess = (weight * clamp(before, 1 << 40) + 128) >> 8
-                    miss = code_number(state, data, 0, excess - guess, level)
+                    miss = code_number(stream, 0, excess - guess, level)
                     weight = clamp(weight + sign(miss) * sign(before) * (2 + 256 // (coded + 8)), 256)
                     coded += 1
                     level += (magnitude(miss) - level) // min(coded, 12)
@@ -74,7 +80,7 @@ def _survey(values: Wholes) -> tuple[int, int, int, int]:
             continue
         if last == BLANK:
             first = value
-        elif unit != 1:
+        elif unit != 1 and abs(value - last) != unit:
             step = abs(value - last)
             while step:
                 unit, step = step, unit % step
@@ -88,7 +94,7 @@ def median_step(values: Wholes, least: int) -> int:
     best, best_balance, stride = 0, 4 * _SAMPLES, len(values) // _SAMPLES | 1
     for row in range(1, len(values), stride):
         step = _step(values, row)
-        if step >= least:
+        if step >= least and (step != best or best_balance == 4 * _SAMPLES):
             above = below = 0
             for other in range(1, len(values), stride):
                 rival = _step(values, other)
