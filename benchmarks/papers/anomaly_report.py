@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import seadrift as sd
-from seadrift.evaluate.detection import COUNTS, RATIOS, block_bootstrap
+from seadrift.evaluate.detectors.scores import COUNTS, RATIOS, block_bootstrap
 from seadrift.io.output import provenance, staged
 from seadrift.plot import detection
 

@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 import seadrift as sd
-from seadrift.evaluate.detection import curves_at, detection_scores
-from seadrift.evaluate.detection_splits import drifter_split, shuffled_split
+from seadrift.evaluate.detectors.scores import curves_at, detection_scores
+from seadrift.evaluate.detectors.splits import drifter_split, shuffled_split
 from seadrift.io.output import staged
 from seadrift.learn.thresholds import best_threshold
 from seadrift.screening.paper.states import states

@@ -5,9 +5,9 @@ from itertools import chain
 
 import pandas as pd
 
-from seadrift.evaluate import sheet
 from seadrift.evaluate.currents import charts, text
-from seadrift.evaluate.grid import Grid, number, words
+from seadrift.evaluate.reporting import sheet
+from seadrift.evaluate.reporting.text_table import TextTable, number, words
 
 RIVALS = (("point-lstm", "point-gru"), ("the paper's LSTM", "the paper's GRU"))
 
@@ -35,7 +35,7 @@ class Report:
             "cap on each network, CPU min": number("cap", "g"),
             "training": words("training", None),
         }
-        self.add("## Training", markdown(Grid.of(pd.DataFrame(rows), {}, columns)))
+        self.add("## Training", markdown(TextTable.of(pd.DataFrame(rows), {}, columns)))
 
     def day(self, day, result):
         self._scores(day, day, result)
@@ -71,7 +71,7 @@ class Report:
             "95% interval from": number("ratio_low", ".3f"),
             "to": number("ratio_high", ".3f"),
         }
-        self.add(markdown(Grid.of(rows, {"against": words("against")}, columns)), markdown(over_points(result)))
+        self.add(markdown(TextTable.of(rows, {"against": words("against")}, columns)), markdown(over_points(result)))
 
     def _scores(self, heading, name, result):
         result.save(*(self._folder / f"{name}.{kind}" for kind in ("html", "png", "csv")))
@@ -100,7 +100,7 @@ def over_points(result):
         .coverage_r.agg(lambda both: " / ".join(f"{r:+.2f}" for r in both))
     )
     columns = {f"{score[0]} {score[2:].upper()}": words(score) for score in table.score.unique()}
-    return Grid.of(rows.reset_index(), {"model": words("model")}, columns | {"MAE's r with coverage": words("r")})
+    return TextTable.of(rows.reset_index(), {"model": words("model")}, columns | {"MAE's r with coverage": words("r")})
 
 
 def clouds(result, pairs):
@@ -120,7 +120,7 @@ def clouds(result, pairs):
         "skew east": text.both("skew_east", "+.2f"),
         "skew north": text.both("skew_north", "+.2f"),
     }
-    return Grid.of(pd.DataFrame(rows).dropna(subset="centroid_km"), {}, columns)
+    return TextTable.of(pd.DataFrame(rows).dropna(subset="centroid_km"), {}, columns)
 
 
 def markdown(grid):

@@ -36,7 +36,7 @@ from .engine.behaviours import behaviour as behaviour
 from .engine.release import Release as Release
 from .errors import SeadriftError as SeadriftError
 from .evaluate.currents.result import CurrentBacktest as CurrentBacktest
-from .evaluate.result import Backtest as Backtest
+from .evaluate.tracks.result import Backtest as Backtest
 from .fields import Field as Field
 from .fields import Forcing as Forcing
 from .io.coastline import read_coastline as read_coastline

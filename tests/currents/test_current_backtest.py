@@ -7,6 +7,10 @@ from made_up_radar import HOUR, START, currents, dataset, field
 
 import seadrift as sd
 from seadrift.currents.model import Outlook
+from seadrift.currents.series import Series
+from seadrift.currents.site import Site
+from seadrift.evaluate.currents.trials import nearest_points
+from seadrift.geo import distance
 
 GAP = complex(np.nan, np.nan)
 
@@ -157,3 +161,16 @@ def test_the_command_scores_a_folder_cut_to_dates_and_an_area(command, tmp_path)
     errors = pd.read_csv(tmp_path / "s.csv").groupby("model").rmse.mean()
     assert errors["auto"] < errors["day-mean"] < errors["persistence"]
     assert pd.read_parquet(tmp_path / "c.parquet").lead_hours.max() == 24
+
+
+def test_the_nearest_points_are_those_that_a_full_search_finds():
+    series = Series.of(field(currents(1, shape=(30, 40))))
+    site, (lon, lat) = Site.of(series), np.random.default_rng(0).uniform([-30, 35], [-22.2, 40.8], (300, 2)).T
+    apart = distance(lon[:, None], lat[:, None], site.lon.ravel(), site.lat.ravel())
+    assert set(np.flatnonzero(nearest_points(series, lon, lat))) == set(apart.argmin(axis=1))
+
+
+@pytest.mark.parametrize("release", [(35.4, 150.0), (np.nan, 35.4)])
+def test_a_release_that_is_no_place_is_refused(release):
+    with pytest.raises(sd.SeadriftError, match="off the grid"):
+        sd.backtest_currents(dataset(currents(10)), models=["persistence"], release=release)

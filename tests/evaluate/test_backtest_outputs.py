@@ -11,7 +11,7 @@ from made_up_tracks import steady, track, weather
 
 import seadrift as sd
 from seadrift.cli.options import model_source
-from seadrift.evaluate import charts
+from seadrift.evaluate.tracks import charts
 
 HOSTILE = "=<script>alert(1)</script>$x^$"
 

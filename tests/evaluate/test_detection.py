@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import seadrift as sd
-from seadrift.evaluate.detection import block_bootstrap, curves, curves_at, detection_scores
+from seadrift.evaluate.detectors.scores import block_bootstrap, curves, curves_at, detection_scores
 from seadrift.learn.thresholds import best_threshold
 
 TRUTH = np.array([1, 0, 1, 1, 0, 0, 0, 0], bool)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import seadrift as sd
-from seadrift.evaluate import kept_reads
+from seadrift.evaluate.tracks import kept_reads
 
 
 @pytest.mark.parametrize(("room", "most_reads"), [(10**6, 12), (12_000, 50), (10, 90)])

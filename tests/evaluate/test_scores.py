@@ -9,8 +9,8 @@ from made_up_tracks import NOW, steady, track, turning, weather
 from scipy.stats import rice
 
 import seadrift as sd
-from seadrift.evaluate.energy import energy_score
-from seadrift.evaluate.scores import liu_weisberg
+from seadrift.evaluate.tracks.energy import energy_score
+from seadrift.evaluate.tracks.scores import liu_weisberg
 from seadrift.geo import distance, move
 
 GAUSSIAN = np.sqrt(2 * np.log([2, 10]))

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from sklearn.cluster import DBSCAN
 
 import seadrift as sd
-from seadrift.evaluate.detection import detection_scores
-from seadrift.evaluate.detection_splits import drifter_split, shuffled_split
+from seadrift.evaluate.detectors.scores import detection_scores
+from seadrift.evaluate.detectors.splits import drifter_split, shuffled_split
 from seadrift.geo import move, wrap_lon
 from seadrift.screening.paper.dbscan import knee, radii_needed
 from seadrift.screening.paper.model import Examples

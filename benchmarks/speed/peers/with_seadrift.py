@@ -20,7 +20,7 @@ def separation(source, clock):
 
 
 def skill(source, clock):
-    from seadrift.evaluate.scores import liu_weisberg  # here, or Numba would count in every job's memory
+    from seadrift.evaluate.tracks.scores import liu_weisberg  # here, or Numba would count in every job's memory
 
     pairs = np.load(source)
     with clock:

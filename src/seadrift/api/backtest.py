@@ -13,13 +13,14 @@ from seadrift.api.forecast_steps import MOST_HOURS
 from seadrift.api.objects import ObjectSource, load_object
 from seadrift.cluster import Scheduler, connect
 from seadrift.errors import SeadriftError, check_seed, no_positions
-from seadrift.evaluate.contest import Contest
 from seadrift.evaluate.currents.result import CurrentBacktest
-from seadrift.evaluate.entrants import ModelSources, check_unseen, device_for, load_entrants
-from seadrift.evaluate.feed import Feed
-from seadrift.evaluate.protocol import Protocol, scoring_step
-from seadrift.evaluate.result import Backtest
-from seadrift.evaluate.splits import make_split
+from seadrift.evaluate.entrants import ModelSources, device_for, load_entrants, record_of, sources_of
+from seadrift.evaluate.tracks.contest import Contest
+from seadrift.evaluate.tracks.feed import Feed
+from seadrift.evaluate.tracks.protocol import Protocol, scoring_step
+from seadrift.evaluate.tracks.result import Backtest
+from seadrift.evaluate.tracks.splits import make_split
+from seadrift.evaluate.tracks.unseen import check_unseen
 from seadrift.fields import Forcing
 from seadrift.io.contents import holds_a_grid
 from seadrift.io.forcing import FieldSource
@@ -132,11 +133,10 @@ def backtest(
     with connect(scheduler, forcing.sources) as cluster:
         entries = contest.run(entrants, seed, device, read_shards(cluster, data, options) if cluster.remote else None)
 
-    sources = (*tracks.sources, *forcing.sources, *(name for model in entrants.values() for name in model.sources))
-    sources += thing.sources
+    sources = (*tracks.sources, *forcing.sources, *sources_of(entrants), *thing.sources)
     record = provenance(
         dict.fromkeys(sources),
-        models={label: {"model": model.name, **model.settings} for label, model in entrants.items()},
+        models=record_of(entrants),
         split=f"{split}: {parts.description}",
         train_until=None if until is None else str(iso(until)),
         only=None if only is None else sorted(names),

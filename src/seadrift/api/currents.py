@@ -4,13 +4,13 @@ from typing import cast
 
 import numpy as np
 
-from seadrift.currents.issuing import past_of
+from seadrift.currents.issuing import past_of, series_in
 from seadrift.currents.model import CurrentModel
 from seadrift.currents.series import check_size
 from seadrift.errors import SeadriftError, check_seed
-from seadrift.evaluate.currents.cases import has_learned
-from seadrift.fields import Field, Forcing
-from seadrift.io.forcing import FieldSource, read_forcing
+from seadrift.evaluate.currents.trials import has_learned
+from seadrift.fields import Forcing
+from seadrift.io.forcing import FieldSource
 from seadrift.io.output import provenance
 from seadrift.registry import DEFAULT_MODEL, ModelSource, load_model
 from seadrift.results.current_forecast import CurrentForecast
@@ -82,11 +82,3 @@ def forecast_currents(
     )
     name = f"{chosen.name}, trained" if chosen.training else chosen.name
     return CurrentForecast(past, outlook, shown, members, seed, name, record, inputs, tuple(notes))
-
-
-def series_in(currents: "Forcing | FieldSource") -> tuple[Field, Forcing]:
-    """The current, and the forcing that it is part of."""
-    sea = currents if isinstance(currents, Forcing) else read_forcing(currents)
-    if sea.current is None:
-        raise SeadriftError("There are no currents to forecast; give a gridded series of them.")
-    return sea.current, sea

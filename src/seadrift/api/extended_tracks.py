@@ -2,22 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
-from seadrift.api.currents import series_in
 from seadrift.api.extension import extend_currents
 from seadrift.arrays import Bools
-from seadrift.currents.issuing import LONGEST_OUTAGE
+from seadrift.currents.issuing import LONGEST_OUTAGE, series_in
 from seadrift.errors import SeadriftError
 from seadrift.fields import Field, Forcing
 from seadrift.forecasting.bagging import GAUSSIAN
 from seadrift.forecasting.cases import Arrays, Cases, Forecaster, Outlook
 from seadrift.forecasting.exposure import Exposure
 from seadrift.forecasting.features import is_forcing
-from seadrift.forecasting.issuing import LOOK_AHEAD
-from seadrift.forecasting.propagate import propagate, qualify
+from seadrift.forecasting.propagate import LOOK_AHEAD, propagate, qualify
 from seadrift.forecasting.simple import damped
 from seadrift.geo import Box, distance
 from seadrift.registry import Model
@@ -27,6 +25,13 @@ _MEMBERS = 16
 _OVERRULED = ("current_u", "current_v")
 
 
+class Span(NamedTuple):
+    """Of one forecast of the currents, in seconds since 1970."""
+
+    issued: float
+    until: float
+
+
 @dataclass
 class Service:
     """What a model of currents has done for the tracks."""
@@ -34,16 +39,22 @@ class Service:
     model: str
     starts: set[str] = field(default_factory=set)
     notes: set[str] = field(default_factory=set)
+    spans: set[Span] = field(default_factory=set)
     refusal: SeadriftError | None = None
 
     def with_those(self, others: Sequence[Self]) -> Self:
         starts, notes = self.starts.union(*(k.starts for k in others)), self.notes.union(*(k.notes for k in others))
-        return replace(self, starts=starts, notes=notes)
+        return replace(self, starts=starts, notes=notes, spans=self.spans.union(*(k.spans for k in others)))
 
     def check(self) -> None:
         """It is an error if the currents served no track."""
         if self.refusal and not self.starts:
             raise self.refusal
+
+    def newest(self, forcing: Forcing, model: Model) -> Forcing:
+        """The forcing with the last forecast of currents that was used, made again for a map."""
+        issued, until = map(from_seconds, max(self.spans))
+        return extend_currents(forcing, until, model=model, at=issued, members=0)
 
     def record(self) -> dict[str, Any]:
         """For a provenance."""
@@ -93,11 +104,12 @@ class InExtendedCurrents:
         return (inside & (keys == key) for key in np.unique(keys[inside]))
 
     def _within(self, cases: Cases) -> Outlook:
+        span = Span(float(cases.issued.min()), float(cases.issued.max() + cases.leads[-1]))
         sea = extend_currents(
             self._forcing,
-            from_seconds(cases.issued.max() + cases.leads[-1]),
+            from_seconds(span.until),
             model=self._model,
-            at=from_seconds(cases.issued.min()),
+            at=from_seconds(span.issued),
             members=_MEMBERS,
             spare_hours=(max(0, LOOK_AHEAD - cases.leads[-1]) + HOUR) / HOUR,
         )
@@ -119,6 +131,7 @@ class InExtendedCurrents:
         variance = np.square(misses).mean(axis=0) if misses else np.zeros_like(outlook.lon)
         radii = np.sqrt(outlook.radii**2 + variance[..., None] * GAUSSIAN)
         self.service.starts.add(start)
+        self.service.spans.add(span)
         self.service.notes.update(sea.notes)
         return replace(outlook, radii=radii, status=status, forced=outlook.forced & foreseen)
 

@@ -1,18 +1,17 @@
 """`extend_currents`: a series of currents that goes on as its own forecast."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import partial
 from typing import cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from seadrift.api.currents import MOST_HOURS, forecast_currents, series_in
-from seadrift.currents.issuing import past_of
+from seadrift.api.currents import MOST_HOURS, forecast_currents
+from seadrift.currents.issuing import past_of, series_in
 from seadrift.currents.model import CurrentModel
 from seadrift.currents.series import Series
 from seadrift.currents.site import Site
+from seadrift.currents.splicing import Splice
 from seadrift.errors import SeadriftError
 from seadrift.fields import Field, Forcing
 from seadrift.registry import DEFAULT_MODEL, ModelSource, load_model
@@ -20,8 +19,6 @@ from seadrift.times import HOUR, TimeLike, iso, parse_time, to_seconds
 
 MEMBERS = 32
 _WITHOUT_WIND = "The currents are forecast without the wind, which does not cover them from their last observation on."
-
-_Reader = Callable[[range, range, range], NDArray[np.float32]]
 
 
 def extend_currents(
@@ -57,19 +54,12 @@ def extend_currents(
     forecast = forecast_currents(Forcing(recent, wind), model=chosen, at=last, hours=hours, seed=seed)
     left_out = bool(forcing.wind and forcing.wind.time is not None and not wind)
 
-    earlier = cast(NDArray[np.datetime64], field.time)
-    earlier = earlier[to_seconds(earlier) < to_seconds(last) - past.step / 2]
-    time = np.append(earlier, forecast.mean.time)
-    observed = lru_cache(maxsize=2)(lambda *window: field.read(*map(_as_slice, window)))  # every member reads the same
-
-    def followed_by(ahead: Callable[[], Series]) -> Field:
-        return replace(field, time=time, read=partial(_read, observed, cache(ahead), len(earlier), time, field.shape))
-
+    splice = Splice(field, forecast.mean)
     drawn = range(members if forecast.outlook.draw else 0)
     return replace(
         forcing,
-        current=followed_by(lambda: forecast.mean),
-        ensemble=tuple(followed_by(partial(forecast.member, number)) for number in drawn),
+        current=splice.followed_by(lambda: forecast.mean),
+        ensemble=tuple(splice.followed_by(partial(forecast.member, number)) for number in drawn),
         forecast_from=last,
         notes=(*forcing.notes, *forecast.notes, *[_WITHOUT_WIND] * left_out),
         files=(*forcing.files, *chosen.sources),
@@ -84,27 +74,3 @@ def _steps_of_wind(wind: Field | None, past: Series) -> int:
             first, last = (to_seconds(layer.time[[0, -1]]) - past.end) / past.step
             counts.append(int(last) if first <= 1 else 0)
     return max(counts)
-
-
-def _read(
-    observed: _Reader,
-    ahead: Callable[[], Series],
-    count: int,
-    time: NDArray[np.datetime64],
-    shape: tuple[int, int],
-    *window: slice,
-) -> NDArray[np.float32]:
-    """The first `count` times are observed, and the rest are `ahead`."""
-    times, rows, columns = (range(size)[part] for size, part in zip((len(time), *shape), window, strict=True))
-    before = times[: int(np.searchsorted(times, count))]
-    values = np.empty((len(times), len(rows), len(columns), 2), np.float32)
-    if before:
-        values[: len(before)] = observed(before, rows, columns)
-    if after := times[len(before) :]:
-        vectors = ahead().values[np.subtract(after, count)][:, window[1], window[2]]
-        values[len(before) :] = np.stack([vectors.real, vectors.imag], axis=-1)
-    return values
-
-
-def _as_slice(indices: range) -> slice:
-    return slice(indices.start, indices.stop, indices.step)

@@ -8,14 +8,14 @@ from seadrift.api.backtest import checked_horizon
 from seadrift.api.extended_tracks import InExtendedCurrents
 from seadrift.api.objects import ObjectSource, load_object
 from seadrift.errors import SeadriftError
-from seadrift.evaluate.contest import Contest
-from seadrift.evaluate.currents.cases import learned_span
-from seadrift.evaluate.entrants import seen_spans
-from seadrift.evaluate.protocol import Protocol, scoring_step
-from seadrift.evaluate.result import Backtest
-from seadrift.evaluate.splits import Fold, Split
-from seadrift.evaluate.timeline import Timeline
-from seadrift.evaluate.trials import NoCases
+from seadrift.evaluate.currents.trials import learned_span
+from seadrift.evaluate.tracks.contest import Contest
+from seadrift.evaluate.tracks.protocol import Protocol, scoring_step
+from seadrift.evaluate.tracks.result import Backtest
+from seadrift.evaluate.tracks.splits import Fold, Split
+from seadrift.evaluate.tracks.timeline import Timeline
+from seadrift.evaluate.tracks.trials import NoCases
+from seadrift.evaluate.tracks.unseen import seen_spans
 from seadrift.fields import Forcing
 from seadrift.io.output import provenance
 from seadrift.io.tracks import TrackSource, read_tracks
@@ -40,12 +40,8 @@ def track_record(
     Times that it was trained on are passed over. Grids are left out if they cover none of those days. With
     `extend`, as in `forecast`, the currents after each issue time are that model's forecast and not the real ones.
     """
-    horizon, chosen, tracks, forcing = (
-        checked_horizon(hours),
-        load_model(model, family="tracks"),
-        read_tracks(tracks),
-        forcing or Forcing(),
-    )
+    horizon, chosen = checked_horizon(hours), load_model(model, family="tracks")
+    tracks, forcing = read_tracks(tracks), forcing or Forcing()
     if at is not None:
         tracks = tracks.where(tracks.time <= parse_time(at))
     fixes, models = tracks.where(tracks.located), {"persistence": load_model("persistence"), chosen.name: chosen}
@@ -54,6 +50,8 @@ def track_record(
     if fitted := protocol.object.model:
         start = np.fmax(start, seen_spans(fitted, tracks.ids)[0][:, 1])
     extender = None if extend is None else load_model(extend, family="currents")
+    sources = (*tracks.sources, *forcing.sources, *chosen.sources, *protocol.object.sources)
+    sources += extender.sources if extender else ()
     everyone = Fold(np.full(len(tracks), -np.inf), np.ones(len(tracks), bool))
     attempts = [(forcing, ""), (Forcing(), ", without the grids")][: 1 + bool(forcing.fields)]
     for grids, remark in attempts if len(fixes.time) else ():
@@ -64,10 +62,7 @@ def track_record(
                 first, remark = np.fmax(start, learned_span(extender)[1]), f", in currents forecast by {extender.name}"
                 entrants = {**models, chosen.name: within.in_place_of(chosen)}
             split = Split("none", f"each drifter's own last {_DAYS} days{remark}", first, [everyone])
-            contest, sources = (
-                Contest(tracks, grids, split, protocol),
-                (*tracks.sources, *forcing.sources, *chosen.sources),
-            )
+            contest = Contest(tracks, grids, split, protocol)
             settings = {"model": chosen.name, "object": protocol.object.name, "split": split.description}
             entries = contest.run(entrants)
             if within:

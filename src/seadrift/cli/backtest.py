@@ -79,9 +79,9 @@ def backtest(
     """
     import seadrift as sd
     from seadrift.api.backtest import refuse_track_options
-    from seadrift.evaluate.averages import check_averaging
     from seadrift.evaluate.currents.result import check_grouping
-    from seadrift.evaluate.result import check_saving
+    from seadrift.evaluate.reporting.saving import check_saving
+    from seadrift.evaluate.tracks.averages import check_averaging
     from seadrift.io.contents import holds_a_grid
 
     if gridded := holds_a_grid(data):

@@ -11,22 +11,13 @@ from seadrift.currents.model import Outlook
 from seadrift.currents.series import GAP, Series, mean_observed
 from seadrift.currents.site import Site, at_cells
 from seadrift.fields import Field
-from seadrift.learn.contract import Arrays, Settings
+from seadrift.learn.contract import Arrays, NothingToLearn, Settings
 from seadrift.times import DAY
 
 
-class _Fixed:
+class _Fixed(NothingToLearn):
     DEFAULTS: ClassVar[Settings] = {}
     memory = 7 * DAY
-
-    def __init__(self, settings: Settings, arrays: Arrays | None = None) -> None:
-        self.settings = settings
-
-    def fitted(self, series: Series, wind: Field | None, seed: int) -> tuple[Self, list[str]]:
-        return self, ["This model has nothing to learn; its file holds only its settings."]
-
-    def arrays(self) -> Arrays:
-        return {}
 
 
 class NoCurrent(_Fixed):

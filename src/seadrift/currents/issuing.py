@@ -4,11 +4,20 @@ import numpy as np
 
 from seadrift.currents.series import Series
 from seadrift.errors import SeadriftError
-from seadrift.fields import Field
+from seadrift.fields import Field, Forcing
+from seadrift.io.forcing import FieldSource, read_forcing
 from seadrift.times import DAY, HOUR, from_seconds, iso, to_seconds
 
 LEAST_PAST = DAY
 LONGEST_OUTAGE = 14 * DAY
+
+
+def series_in(currents: "Forcing | FieldSource") -> tuple[Field, Forcing]:
+    """The current, and the forcing that it is part of."""
+    sea = currents if isinstance(currents, Forcing) else read_forcing(currents)
+    if sea.current is None:
+        raise SeadriftError("There are no currents to forecast; give a gridded series of them.")
+    return sea.current, sea
 
 
 def past_of(field: Field, at: np.datetime64 | None, memory: float) -> Series:

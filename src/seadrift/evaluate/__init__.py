@@ -1,1 +1,1 @@
-"""The backtest: cases, replays, scores and reports."""
+"""Scoring models of `tracks`, of `currents` and `detectors`. The modules here serve both kinds of backtest."""

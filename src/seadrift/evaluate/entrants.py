@@ -1,22 +1,16 @@
-"""The models of a backtest: their labels, their settings, and what they must not have seen."""
+"""The models of a backtest: their labels and their settings."""
 
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from seadrift.arrays import Floats, Texts
 from seadrift.errors import SeadriftError, unknown_name
-from seadrift.evaluate.trials import Trials
 from seadrift.forecasting.own import Own
 from seadrift.learn.device import checked_device, require_device
 from seadrift.learn.optional import require_torch
-from seadrift.registry import Model, ModelSource, drifter_key, load_model
+from seadrift.registry import Model, ModelSource, load_model
 from seadrift.registry.training import has_network
-from seadrift.times import parse_time, to_seconds
-from seadrift.wording import printable
 
 ModelSources = ModelSource | Iterable[ModelSource] | Mapping[str, ModelSource]
 
@@ -65,6 +59,15 @@ def device_for(models: Mapping[str, Model], device: str | None, here: bool) -> s
     return device
 
 
+def sources_of(models: Mapping[str, Model]) -> tuple[str, ...]:
+    return tuple(name for model in models.values() for name in model.sources)
+
+
+def record_of(models: Mapping[str, Model]) -> dict[str, Any]:
+    """For an output's provenance."""
+    return {label: {"model": model.name, **model.settings} for label, model in models.items()}
+
+
 def is_function(model: Model) -> bool:
     return isinstance(model.forecaster, Own)
 
@@ -72,32 +75,6 @@ def is_function(model: Model) -> bool:
 def learns(model: Model) -> bool:
     """Whether training changes it, or has."""
     return is_function(model) or model.needs_training or bool(model.forecaster.arrays())
-
-
-def seen_spans(model: Model, ids: Texts) -> tuple[Floats, Floats]:
-    """(tracks, 2) first and last seconds that the model has learned from, or NaN; and the same for all it has seen."""
-    seen = model.seen if learns(model) else {}
-    spans = {key: [to_seconds(parse_time(end)) for end in ends] for key, ends in seen.items()}
-    own = [spans.get(drifter_key(name), [np.nan, np.nan]) for name in ids]
-    return np.array(own, float), np.array(list(spans.values()), float).reshape(-1, 2)
-
-
-def check_unseen(label: str, model: Model, ids: Texts, trials: Trials, leads: Floats) -> bool:
-    """Refuse a model that has learned from the answers. Returns whether it saw other drifters on the same days."""
-    own, every = seen_spans(model, ids)
-    start, end = trials.issued, trials.issued + leads[trials.reach]
-    if (seen := (own[trials.track, 0] < end) & (own[trials.track, 1] > start)).any():
-        remedy = (
-            "score other tracks, or later times with --train-until"
-            if model.training
-            else f"add --set {model.name}.from_scratch=true, or score other tracks"
-        )
-        raise SeadriftError(
-            f"The model {printable(label)} has already learned from {seen.sum():,} of the {len(seen):,} cases (drifter "
-            f"{printable(ids[trials.track[seen][0]], 32)}, for one), so its score would flatter it; {remedy}."
-        )
-    begun, over = np.searchsorted(np.sort(every[:, 0]), end), np.searchsorted(np.sort(every[:, 1]), start, "right")
-    return bool((begun > over).any())
 
 
 def _labelled(sources: ModelSources, family: str) -> dict[str, Model]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import cycle
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from seadrift.arrays import Floats
 from seadrift.fields import Forcing
@@ -13,6 +14,7 @@ from seadrift.forecasting.cases import Arrays, Cases, Forecaster, Outlook, Setti
 from seadrift.forecasting.hindsight import Hindsight
 from seadrift.forecasting.motion import KNOTS
 from seadrift.geo import displacement, move
+from seadrift.learn.contract import prefixed, under
 from seadrift.times import DAY
 from seadrift.tracks import Tracks
 
@@ -30,10 +32,7 @@ class Bagged:
         seeds = int(settings["seeds"])
         if not arrays:
             return cls([kind(settings)] * seeds, settings)
-        *parts, extra = (
-            {name.removeprefix(f"{k}/"): array for name, array in arrays.items() if name.startswith(f"{k}/")}
-            for k in range(seeds + 1)
-        )
+        *parts, extra = (under(str(k), arrays) for k in range(seeds + 1))
         if extra or not all(parts):
             raise ValueError("the members differ from those of the training")
         return cls([kind(settings, part) for part in parts], settings, arrays["widening"])
@@ -78,5 +77,7 @@ class Bagged:
         return together / singly
 
     def arrays(self) -> Arrays:
-        arrays = {f"{k}/{name}": array for k, each in enumerate(self.members) for name, array in each.arrays().items()}
+        arrays: dict[str, NDArray[Any]] = {}
+        for k, member in enumerate(self.members):
+            arrays |= prefixed(str(k), member.arrays())
         return arrays and arrays | {"widening": self._widening}

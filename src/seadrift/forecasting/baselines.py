@@ -1,31 +1,20 @@
 """Forecasters that learn nothing, to measure the others against."""
 
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
 from seadrift.errors import SeadriftError
-from seadrift.fields import ROLES, Forcing
-from seadrift.forecasting.cases import Arrays, Cases, Outlook, Settings
+from seadrift.fields import ROLES
+from seadrift.forecasting.cases import Cases, Outlook, Settings
 from seadrift.forecasting.propagate import Drive, look_ahead, propagate
 from seadrift.forecasting.simple import after_physics, carry_on, damped
 from seadrift.geo import mirror
+from seadrift.learn.contract import NothingToLearn
 from seadrift.times import HOUR
-from seadrift.tracks import Tracks
 
 
-class _Fixed:
-    def __init__(self, settings: Settings, arrays: Arrays | None = None) -> None:
-        self.settings = settings
-
-    def fitted(self, tracks: Tracks, forcing: Forcing, seed: int) -> tuple[Self, list[str]]:
-        return self, ["This model has nothing to learn; its file holds only its settings."]
-
-    def arrays(self) -> Arrays:
-        return {}
-
-
-class Persistence(_Fixed):
+class Persistence(NothingToLearn):
     """Carries on at the last day's mean velocity."""
 
     DEFAULTS: ClassVar[Settings] = {"window_hours": 24.0}
@@ -34,7 +23,7 @@ class Persistence(_Fixed):
         return propagate(cases, carry_on(*cases.history.mean_velocity(self.settings["window_hours"] * HOUR), share=1.0))
 
 
-class Physics(_Fixed):
+class Physics(NothingToLearn):
     """Current, windage and Stokes drift, with the object's fixed coefficients."""
 
     DEFAULTS: ClassVar[Settings] = {f"{role}_factor": 1.0 for role in ROLES}

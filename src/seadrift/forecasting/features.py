@@ -1,10 +1,11 @@
 """`Features`: every number that a model may learn from besides the track, from grids and from columns."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
-from seadrift.arrays import Bools, Floats, Ints
+from seadrift.arrays import Bools, Floats, Ints, Vectors
 from seadrift.fields import SCALARS, Field
 from seadrift.forecasting.exposure import Exposure, Readings
 from seadrift.forecasting.leaks import left_out
@@ -16,6 +17,17 @@ _FORCING = re.compile(r"(current(_[\d.]+m)?|geostrophic|wind|stokes)_[uv]|wave_h
 def is_forcing(name: str) -> bool:
     """Whether a column may be known ahead. Any other was measured by the drifter, so only its past can be."""
     return bool(_FORCING.fullmatch(name))
+
+
+def map_vectors(features: Floats, names: list[str], change: Callable[[Vectors], Vectors]) -> Floats:
+    """A copy of (…, names) features, in which each pair of `_u` and `_v` has been changed as one vector."""
+    features = features.copy()
+    for east, name in enumerate(names):
+        if name.endswith("_u") and (partner := f"{name[:-1]}v") in names:
+            north = names.index(partner)
+            vectors = change(features[..., east] + 1j * features[..., north])
+            features[..., east], features[..., north] = vectors.real, vectors.imag
+    return features
 
 
 class Features:

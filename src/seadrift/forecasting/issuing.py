@@ -22,8 +22,6 @@ from seadrift.times import DAY, HOUR, from_seconds, iso, to_seconds
 from seadrift.tracks import Tracks
 
 LONGEST_SILENCE = 30 * DAY
-LOOK_AHEAD = 3 * DAY
-"""What a model reads of the forcing, however short its forecast."""
 _OLD_FIX = 12 * HOUR
 _LEAST_RADIUS = 10.0
 

@@ -18,6 +18,9 @@ from seadrift.geo import move, wrap_lon
 from seadrift.progress import progress
 from seadrift.times import DAY, HOUR, from_seconds, iso
 
+LOOK_AHEAD = 3 * DAY
+"""What a model reads of the forcing, however short its forecast."""
+
 _STEP = 900.0
 _POINTS_AT_ONCE = 1_000_000
 
@@ -48,10 +51,10 @@ class Drive(Batch):
 
 def look_ahead(cases: Cases, guess: Motion) -> Ahead:
     history, since = cases.history, cases.since_last_fix
-    hours = np.tile(np.arange(0.0, max(since.max(), 3 * DAY) + HOUR, HOUR), (len(history), 1))
+    hours = np.tile(np.arange(0.0, max(since.max(), LOOK_AHEAD) + HOUR, HOUR), (len(history), 1))
     path = move(history.lon[:, None], history.lat[:, None], guess.displacement(hours))
     forcing = cases.exposure.at(cases.track, history.last[:, None] + hours, *path)
-    forcing[hours >= np.maximum(since[:, -1:], 3 * DAY) + HOUR] = np.nan  # there only for another case's sake
+    forcing[hours >= np.maximum(since[:, -1:], LOOK_AHEAD) + HOUR] = np.nan  # there only for another case's sake
     known = np.isfinite(forcing)
     length = (known & ((hours > since[:, :1]) & (hours < since[:, -1:] + HOUR))[..., None]).sum(axis=1)
     roles = 2 * length > length.max(axis=1, keepdims=True)  # one that soon ends would take the others with it

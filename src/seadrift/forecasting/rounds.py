@@ -11,7 +11,8 @@ import numpy as np
 
 from seadrift.arrays import Floats, Ints, Texts
 from seadrift.forecasting.batch import Batch
-from seadrift.forecasting.issuing import LOOK_AHEAD, starts_of, usable_tracks
+from seadrift.forecasting.issuing import starts_of, usable_tracks
+from seadrift.forecasting.propagate import LOOK_AHEAD
 from seadrift.prediction import Prediction
 from seadrift.screening.recent import MEMORY
 from seadrift.times import DAY, HOUR, from_seconds, to_seconds

@@ -16,9 +16,10 @@ from torch import Tensor, nn
 from seadrift.arrays import Floats, Ints
 from seadrift.errors import SeadriftError
 from seadrift.learn.checkpoint import Checkpoint
+from seadrift.learn.contract import prefixed, under
 from seadrift.learn.device import training_device
 from seadrift.learn.schedule import Schedule
-from seadrift.learn.weights import Weights, load_weights, prefixed, seeded, tensors, under, weights_of
+from seadrift.learn.weights import Weights, load_weights, seeded, tensors, weights_of
 from seadrift.progress import progress
 
 _LEAST_VALIDATED, _MOST_VALIDATED = 256, 4096

@@ -1,11 +1,13 @@
 """`Schedule`: how long a network is trained, and how. It needs no PyTorch."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 import numpy as np
 
 from seadrift.arrays import Floats
+from seadrift.learn.contract import Arrays, Settings
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,11 @@ class Schedule:
     """Validate and keep a running mean of the weights, which is steadier than the last of them."""
     cpu_minutes: float = 0.0
     use_gpu: bool = True
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        chosen: dict[str, Any] = {part.name: settings[part.name] for part in fields(cls)}
+        return cls(**chosen)
 
     def share_done(self, epochs: float, cpu_seconds: float) -> float:
         """Of the epochs or of the budget, whichever will run out first."""
@@ -44,11 +51,21 @@ RANGES = {
 }
 
 
-def training_summary(losses: Floats, weights: int) -> str:
+def training_summary(losses: Floats, weights: Arrays) -> str:
     best, epochs = int(np.argmin(losses[:, 1])), len(losses) - 1
     outcome = (
         f"The validation loss fell from {losses[0, 1]:.4g} to {losses[best, 1]:.4g} at epoch {best}, which is kept."
         if best
         else f"None bettered the first validation loss, {losses[0, 1]:.4g}, so the weights are unchanged."
     )
-    return f"Trained {weights:,} weights for {epochs} epoch{'s' * (epochs != 1)}. {outcome}"
+    return f"Trained {size_of(weights):,} weights for {epochs} epoch{'s' * (epochs != 1)}. {outcome}"
+
+
+def size_of(weights: Arrays) -> int:
+    return sum(array.size for array in weights.values())
+
+
+def check_losses(losses: Floats) -> None:
+    """From a model file."""
+    if losses.shape[1:] != (2,) or not np.isfinite(losses[:, 1].max()):
+        raise ValueError("the losses are damaged")

@@ -51,6 +51,13 @@ def build(builder: Builder, seed: int = 0, weights: Weights | None = None) -> nn
     return network.eval()
 
 
+def zeroed(layer: nn.Module) -> nn.Module:
+    """So that training starts from the forecast that the layer's output is added to."""
+    for weights in layer.parameters():
+        nn.init.zeros_(weights)
+    return layer
+
+
 def weights_of(network: nn.Module) -> dict[str, NDArray[Any]]:
     return {name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
 
@@ -68,11 +75,3 @@ def tensors(arrays: Sequence[NDArray[Any]], device: str = "cpu") -> list[Tensor]
 def run(network: nn.Module, inputs: Sequence[NDArray[Any]]) -> NDArray[Any]:
     with torch.no_grad():
         return network(*tensors(inputs)).numpy()
-
-
-def prefixed(prefix: str, arrays: Weights) -> dict[str, NDArray[Any]]:
-    return {f"{prefix}/{name}": array for name, array in arrays.items()}
-
-
-def under(prefix: str, arrays: Weights) -> dict[str, NDArray[Any]]:
-    return {name[len(prefix) + 1 :]: array for name, array in arrays.items() if name.startswith(f"{prefix}/")}

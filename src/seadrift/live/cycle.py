@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seadrift.evaluate.replay import reason
+from seadrift.evaluate.tracks.replay import reason
 from seadrift.live.store import Store
 from seadrift.times import moment
 from seadrift.wording import printable

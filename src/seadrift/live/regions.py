@@ -8,7 +8,7 @@ import shapely
 from shapely.affinity import translate
 
 from seadrift.coast.areas import inside, polygon_of
-from seadrift.evaluate.energy import spiral
+from seadrift.evaluate.tracks.energy import spiral
 from seadrift.geo import Box, distance, move
 from seadrift.live.alerts import Finding, review
 from seadrift.live.config import REGION_ALERTS, Region

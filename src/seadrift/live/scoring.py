@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from seadrift.arrays import Bools, Floats
-from seadrift.evaluate.truth import find_truth
+from seadrift.evaluate.tracks.truth import find_truth
 from seadrift.geo import distance, wrap_lon
 from seadrift.live.cycle import Cycle
 from seadrift.prediction import Prediction

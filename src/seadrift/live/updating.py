@@ -10,9 +10,9 @@ from seadrift.api.screen import screen
 from seadrift.api.train import train
 from seadrift.arrays import Bools, Floats
 from seadrift.errors import SeadriftError
-from seadrift.evaluate.energy import energy_score
-from seadrift.evaluate.replay import reason
-from seadrift.evaluate.truth import find_truth
+from seadrift.evaluate.tracks.energy import energy_score
+from seadrift.evaluate.tracks.replay import reason
+from seadrift.evaluate.tracks.truth import find_truth
 from seadrift.fields import Forcing
 from seadrift.forecasting.hindsight import Hindsight
 from seadrift.forecasting.issuing import issue

@@ -1,11 +1,15 @@
-"""`Trainer`: fitting a model to tracks a seed at a time, so that the seeds can be fitted side by side."""
+"""`Trainer`: fitting a model to currents, or to tracks a seed at a time so that seeds can run side by side."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
+from threadpoolctl import threadpool_limits
+
 from seadrift.arrays import Times
-from seadrift.errors import no_positions
+from seadrift.currents.issuing import series_in, whole_of
+from seadrift.currents.model import CurrentModel
+from seadrift.errors import SeadriftError, no_positions
 from seadrift.fields import Forcing
 from seadrift.forecasting.bagging import Bagged
 from seadrift.forecasting.cases import Forecaster
@@ -40,14 +44,28 @@ class Trainer:
             forecaster = cast(Forecaster, bag)
         fixes, sources = tracks.where(tracks.located), (*tracks.sources, *self.forcing.sources, *start.sources)
         record = {"tracks": len(tracks), "drifters": _spans(start, fixes), "report": report}
-        return trained(start, forecaster, fixes.time, sources, self.seed, **record)
+        return _trained(start, forecaster, fixes.time, sources, self.seed, **record)
+
+    def on_currents(self, start: Model, sea: Forcing) -> Model:
+        """The model, trained on the series of currents in `sea`."""
+        forcing, forecaster = self.forcing, cast(CurrentModel, start.forecaster)
+        if forcing.current or forcing.stokes:
+            raise SeadriftError(
+                "A model of currents learns from its series and wind; leave out --currents and --waves."
+            )
+        # More threads gain nothing on these small matrices, and on a busy machine they wait on each other for minutes.
+        with training_on(self.device), threadpool_limits(1, "blas"):
+            series = whole_of(series_in(sea)[0])
+            forecaster, report = forecaster.fitted(series, forcing.wind or sea.wind, self.seed)
+        sources = (*sea.sources, *forcing.sources, *start.sources)
+        return _trained(start, forecaster, series.time, sources, self.seed, tracks=0, drifters={}, report=report)
 
 
 def has_network(model: Model) -> bool:
     return "use_gpu" in model.settings
 
 
-def trained(start: Model, forecaster: Any, times: Times, sources: Sequence[str], seed: int, **record: Any) -> Model:
+def _trained(start: Model, forecaster: Any, times: Times, sources: Sequence[str], seed: int, **record: Any) -> Model:
     span = [
         str(iso(times.min())),
         str(iso(times.max())),

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seadrift.evaluate.result import Backtest
+from seadrift.evaluate.tracks.result import Backtest
 from seadrift.live.config import WINDOW
 from seadrift.live.fixes import fixes_between
 from seadrift.live.fleet import FAULTS

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, gelu, pad
 
+from seadrift.learn.weights import zeroed
+
 _REACHES = (1, 2, 4)  # cells, of each convolution
 _NEAR = 5  # cells across
 
@@ -45,7 +47,7 @@ class Rolled(nn.Module):
         super().__init__()
         self.steps = steps
         self.layer = getattr(nn, cell)(5, units, batch_first=True)
-        self.head = nn.Sequential(nn.Linear(units, units), nn.ReLU(), _silent(nn.Linear(units, 2)))
+        self.head = nn.Sequential(nn.Linear(units, units), nn.ReLU(), zeroed(nn.Linear(units, 2)))
 
     def forward(self, past: Tensor, level: Tensor) -> Tensor:
         values, state, said = torch.cat([past, level.expand(*past.shape[:-1], 2)], -1).flatten(0, 2), None, []
@@ -64,7 +66,7 @@ class Convolutions(nn.Module):
         super().__init__()
         self.first = nn.Conv2d(3 * before + 2, units, 1)
         self.mixers = nn.ModuleList(nn.Conv2d(units, units, 3, padding=reach, dilation=reach) for reach in _REACHES)
-        self.last = _silent(nn.Conv2d(units, 2 * steps, 1))
+        self.last = zeroed(nn.Conv2d(units, 2 * steps, 1))
 
     def forward(self, past: Tensor, level: Tensor) -> Tensor:
         near = avg_pool2d(past.flatten(3).permute(0, 3, 1, 2), _NEAR, 1, _NEAR // 2).permute(0, 2, 3, 1)
@@ -76,10 +78,3 @@ class Convolutions(nn.Module):
         for mixer in self.mixers:
             values = values + mixer(gelu(values))
         return self.last(values).permute(0, 2, 3, 1).unflatten(3, (-1, 2))
-
-
-def _silent(layer: nn.Module) -> nn.Module:
-    """So that training starts from a forecast of the recent mean."""
-    for weights in layer.parameters():
-        nn.init.zeros_(weights)
-    return layer

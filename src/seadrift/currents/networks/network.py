@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import asdict, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from dataclasses import asdict
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
@@ -18,9 +18,9 @@ from seadrift.errors import SeadriftError
 from seadrift.fields import Field
 from seadrift.learn import schedule
 from seadrift.learn.checkpoint import Checkpoint
-from seadrift.learn.contract import Arrays, Ranges, Settings
+from seadrift.learn.contract import Arrays, Ranges, Settings, prefixed, under
 from seadrift.learn.optional import require_torch
-from seadrift.learn.schedule import Schedule, training_summary
+from seadrift.learn.schedule import Schedule, check_losses, training_summary
 from seadrift.times import DAY, HOUR
 
 if TYPE_CHECKING:
@@ -101,11 +101,12 @@ class Network(ABC):
         return self._arrays
 
     def _load(self) -> None:
-        from seadrift.learn.weights import build, under
+        from seadrift.learn.weights import build
 
         self._scale = float(self._arrays["scale"])
-        if not 0 < self._scale < np.inf or self._arrays["losses"].shape[1:] != (2,):
-            raise ValueError("the arrays are damaged")
+        if not 0 < self._scale < np.inf:
+            raise ValueError("the scale is damaged")
+        check_losses(self._arrays["losses"])
         self._built = build(lambda: self._network(self._site.step), weights=under("weights", self._arrays))
 
     def _rolled(self, window: Vectors, steps: int, cells: Ints, water: Bools) -> Vectors:
@@ -123,8 +124,6 @@ class Network(ABC):
         return (level + as_vectors(run(self._built, [flagged(past - level), as_pairs(level)]))) * self._scale
 
     def _learn(self, series: Series, seed: int) -> tuple[Arrays, list[str]]:
-        from seadrift.learn.weights import prefixed
-
         scale = max(float(np.nanstd(series.values)) / 2, _LEAST_SPEED)
 
         def coded(past: Vectors, ahead: Vectors) -> list[Floats]:
@@ -133,7 +132,7 @@ class Network(ABC):
 
         after = self._steps("horizon_hours", series.step)
         weights, losses = self._fit(series.values / scale, series.step, after, coded, seed)
-        report = training_summary(losses, sum(array.size for array in weights.values()))
+        report = training_summary(losses, weights)
         return prefixed("weights", weights) | {"losses": losses, "scale": np.array(scale)}, [report]
 
     def _fit(
@@ -157,9 +156,10 @@ class Network(ABC):
 
         held = held_out(values, self.settings["validation_share"], int(self.settings["validation_blocks"]))
         parts = lessons(~held, bool(self.settings["turning"])), lessons(held, False)
-        chosen: dict[str, Any] = {part.name: self.settings[part.name] for part in fields(Schedule)}
         checkpoint = Checkpoint(f"{type(self)} {sorted(self.settings.items())} {step} {seed}", [values])
-        return fit(build(lambda: self._network(step), seed), masked_loss, *parts, Schedule(**chosen), seed, checkpoint)
+        return fit(
+            build(lambda: self._network(step), seed), masked_loss, *parts, Schedule.of(self.settings), seed, checkpoint
+        )
 
     def _steps(self, setting: str, step: float) -> int:
         return max(1, round(self.settings[setting] * HOUR / step))

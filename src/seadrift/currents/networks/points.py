@@ -15,8 +15,8 @@ from seadrift.currents.networks.network import Network
 from seadrift.currents.networks.windows import as_pairs, flagged
 from seadrift.currents.series import GAP, Series
 from seadrift.errors import SeadriftError
-from seadrift.learn.contract import Arrays, Settings
-from seadrift.learn.schedule import Schedule
+from seadrift.learn.contract import Arrays, Settings, prefixed, under
+from seadrift.learn.schedule import Schedule, size_of
 from seadrift.times import DAY
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class _Pointwise(Network):
         if not self.settings["separate"]:
             super()._load()
             return
-        from seadrift.learn.weights import build, under
+        from seadrift.learn.weights import build
 
         builder = partial(self._network, self._site.step)
         self._pairs = {
@@ -92,8 +92,6 @@ class _Pointwise(Network):
     def _learn(self, series: Series, seed: int) -> tuple[Arrays, list[str]]:
         if not self.settings["separate"]:
             return super()._learn(series, seed)
-        from seadrift.learn.weights import prefixed
-
         days = series.observed.sum(axis=0).ravel() * series.step / DAY
         points = np.flatnonzero(days >= self._least_days())
         if not 0 < len(points) <= _MOST_SEPARATE:
@@ -107,7 +105,7 @@ class _Pointwise(Network):
             weights, losses = self._fit(values, series.step, 1, partial(_coded, part), 2 * seed + part)
             arrays |= prefixed(f"{cell}/{part}", weights)
             epochs.append(len(losses) - 1)
-        size, unlearned = sum(array.size for array in weights.values()), np.count_nonzero(days) - len(points)
+        size, unlearned = size_of(weights), np.count_nonzero(days) - len(points)
         return arrays, [
             f"Trained {len(epochs)} networks of {size:,} weights, for {min(epochs)} to {max(epochs)} epochs each.",
             *[f"Points with too few values to have one, and so with no forecast: {unlearned:,}."] * bool(unlearned),

@@ -1,6 +1,5 @@
 """The charts of a backtest of currents: errors by lead, calibration, heat maps and clouds."""
 
-import io
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -13,9 +12,9 @@ from matplotlib.ticker import PercentFormatter
 
 from seadrift.arrays import Floats
 from seadrift.currents.site import Site
-from seadrift.evaluate import sheet
 from seadrift.evaluate.currents import text
-from seadrift.evaluate.currents.errors import scores_from
+from seadrift.evaluate.currents.scores import scores_from
+from seadrift.evaluate.reporting import sheet
 from seadrift.geo import wrap_lon
 from seadrift.plot.chart import Chart
 from seadrift.plot.colours import INK, SEA
@@ -43,12 +42,9 @@ def errors(result: "CurrentBacktest", panels: list[Axes]) -> None:
 
 def calibration(result: "CurrentBacktest", panels: list[Axes]) -> None:
     for axes, percent in zip(panels, (50, 90), strict=False):
-        axes.axhline(percent / 100, color=INK, linewidth=0.8)
         for label, rows in result.scores().groupby("model"):
             axes.plot(rows.lead_hours, rows[f"coverage{percent}"], **_line(result, label))
-        sheet.finish_by_lead(axes, f"Share inside the {percent}% circle")
-        axes.set_ylim(0, 1.02)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        sheet.finish_coverage(axes, percent)
     for label, entry in result.entries.items():
         count, *sums = entry.errors.by_spread
         enough = count > _LEAST_BIN * count.sum()
@@ -126,8 +122,7 @@ def write(result: "CurrentBacktest", path: Path) -> None:
 
 def to_png(result: "CurrentBacktest", rows: Sequence[Row], legend: bool = True) -> bytes:
     shown = symbols(result, drift in rows) if legend else []
-    sheet.write_bare([partial(row, result) for row in rows], shown, file := io.BytesIO())
-    return file.getvalue()
+    return sheet.to_png([partial(row, result) for row in rows], shown)
 
 
 def symbols(result: "CurrentBacktest", with_clouds: bool) -> sheet.Symbols:

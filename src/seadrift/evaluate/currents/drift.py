@@ -10,7 +10,7 @@ from seadrift.arrays import Bools, Floats, Vectors
 from seadrift.currents.series import Series
 from seadrift.currents.site import Site
 from seadrift.engine import Beaching, Bridge, Particles, Paths, Status, drift_paths
-from seadrift.evaluate.currents.cases import Cases
+from seadrift.evaluate.currents.trials import Trials
 from seadrift.fields import Forcing
 from seadrift.geo import distance, move
 
@@ -20,6 +20,15 @@ CLOUD, CLOUD_WIDTH = 50, 1e3
 """Its particles, and their standard deviation along each axis, in metres."""
 _LEAST_TRUSTED = 0.9  # of a true cloud, since what is left of one is no fair sample
 _STEP = 600.0
+
+
+class Drifting(NamedTuple):
+    """What is released at each issue time."""
+
+    particles: int
+    """The most, from points of the grid. With none, there is no cloud either."""
+    cloud: tuple[Floats, Floats]
+    beaching: float
 
 
 class Drift(NamedTuple):
@@ -47,7 +56,8 @@ class Race:
     beaching: float
 
     @classmethod
-    def of(cls, cases: Cases, issue: int, particles: int, cloud: tuple[Floats, Floats], beaching: float) -> Self:
+    def of(cls, cases: Trials, issue: int, drifting: Drifting) -> Self:
+        particles, cloud, beaching = drifting
         series, site = cases.series, Site.of(cases.series)
         now, margin = series[issue : issue + 1], series.steps_in(Bridge().seconds)
         starts = np.flatnonzero(now.observed[0] & cases.points)
@@ -81,7 +91,7 @@ def cloud_round(lon: float, lat: float, seed: int) -> tuple[Floats, Floats]:
     return move(lon, lat, CLOUD_WIDTH * np.random.default_rng(seed).standard_normal(2 * CLOUD).view(complex))
 
 
-def best_covered(cases: Cases) -> tuple[float, float]:
+def best_covered(cases: Trials) -> tuple[float, float]:
     """The scored point whose surroundings are most often observed."""
     from scipy.ndimage import gaussian_filter
 

@@ -5,12 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from seadrift.evaluate import page
 from seadrift.evaluate.currents import charts, text
 from seadrift.evaluate.currents.drift import CLOUD
-from seadrift.evaluate.grid import Grid, number, words
+from seadrift.evaluate.reporting import page
 
 if TYPE_CHECKING:
     from seadrift.evaluate.currents.result import CurrentBacktest
@@ -60,15 +57,8 @@ def _sections(result: "CurrentBacktest") -> Iterator[str]:
         "Each point has the same weight. Spearman's r is negative where the points that are seen less often err more.",
         page.table(text.over_points(result)),
     )
-    rows = pd.DataFrame([vars(entry) | {"model": label} for label, entry in result.entries.items()])
-    columns = {
-        "model": words("model"),
-        "fit s": number("fit_seconds", ",.1f"),
-        "forecast s": number("forecast_seconds", ",.1f"),
-        "training": words("training"),
-    }
     reports = {k: e.model.training.get("report", ()) for k, e in result.entries.items() if e.model.forecaster.arrays()}
-    body = page.table(Grid.of(rows, {}, columns)) + page.details(reports, result.provenance)
+    body = page.models(result.entries, reports, result.provenance)
     yield page.section("Models", "Times are CPU seconds, for all of the forecasts together.", body)
 
 

@@ -13,13 +13,12 @@ from seadrift.arrays import Floats
 from seadrift.currents.site import Site
 from seadrift.errors import SeadriftError, unknown_name
 from seadrift.evaluate.currents import tables, text
-from seadrift.evaluate.currents.cases import Cases
 from seadrift.evaluate.currents.contest import Entry
-from seadrift.evaluate.currents.errors import scores_from
-from seadrift.evaluate.result import check_saving
+from seadrift.evaluate.currents.scores import scores_from
+from seadrift.evaluate.currents.trials import Trials
+from seadrift.evaluate.reporting.saving import save_backtest
 from seadrift.geo import wrap_lon
-from seadrift.io.output import PathLike, staged
-from seadrift.io.tables import TABLE_FORMATS, write_table
+from seadrift.io.output import PathLike
 from seadrift.times import from_seconds
 
 GROUPINGS = ("model", "lead", "point", "issue")
@@ -30,7 +29,7 @@ OBSERVED = "observed"
 class CurrentBacktest:
     """How some models of currents did on the same observations. Errors are in m/s."""
 
-    trials: Cases
+    trials: Trials
     entries: Mapping[str, Entry]
     true_clouds: list[Floats]
     """One for each issue time, unless no particles were drifted."""
@@ -111,13 +110,7 @@ class CurrentBacktest:
 
     def save(self, *paths: PathLike, cases: PathLike | None = None, by: str | None = None) -> list[Path]:
         """Write every file or none: the scores (.csv, .parquet), a report (.html), charts (.png), and the `cases`."""
-        outputs = check_saving(paths, cases, self.sources)
-        with staged(outputs) as drafts:
-            if cases:
-                write_table(self.cases, drafts[-1], self.provenance)
-            for draft in drafts[: len(drafts) - bool(cases)]:
-                self._write(draft, by)
-        return outputs
+        return save_backtest(self, paths, cases, lambda: self.scores(by), self._draw)
 
     def table(self) -> str:
         """The main scores, as plain text."""
@@ -129,10 +122,7 @@ class CurrentBacktest:
     def __repr__(self) -> str:
         return f"<{text.title(self)}. {text.subtitle(self)}>"
 
-    def _write(self, path: Path, by: str | None) -> None:
-        if path.suffix.lower() in TABLE_FORMATS:
-            write_table(self.scores(by), path, self.provenance)
-            return
+    def _draw(self, path: Path) -> None:
         from seadrift.evaluate.currents import charts, report
 
         (report if path.suffix.lower() == ".html" else charts).write(self, path)

@@ -7,10 +7,8 @@ import pandas as pd
 
 from seadrift.analysis.clouds import separation, shape
 from seadrift.arrays import Floats, Ints
-from seadrift.evaluate.averages import draws
+from seadrift.evaluate.bootstrap import draws, interval
 
-LEAST_BLOCKS = 5
-"""With fewer, a bootstrap gives intervals that are far too narrow."""
 PAPER_SCORES = [f"{part}_{name}" for part in "uv" for name in ("mae", "mse", "rmse")]
 
 
@@ -42,7 +40,7 @@ def against(own: Floats, other: Floats, blocks: Ints, score: Callable[[Floats], 
     ratio = mine / np.where(theirs > 0, theirs, np.nan)
     row = {"score": mine[0], "ratio": ratio[0]}
     for prefix, values in ("", mine), ("ratio_", ratio):
-        low, high = np.quantile(values[1:], [0.025, 0.975]) if counted.sum() >= LEAST_BLOCKS else (np.nan, np.nan)
+        low, high = interval(values, counted.sum())
         row |= {f"{prefix}low": low, f"{prefix}high": high}
     return row
 

@@ -4,16 +4,21 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from seadrift.evaluate.bootstrap import interval_note
 from seadrift.evaluate.currents.drift import MOST_BRIDGED
-from seadrift.evaluate.currents.tables import LEAST_BLOCKS
-from seadrift.evaluate.grid import Column, Grid, number, words
-from seadrift.evaluate.page import in_notebook
-from seadrift.evaluate.protocol import CAVEATS
+from seadrift.evaluate.reporting.page import in_notebook
+from seadrift.evaluate.reporting.remarks import CAVEATS, caveat_notes, left_out_notes
+from seadrift.evaluate.reporting.text_table import Column, TextTable, number, words
 from seadrift.times import clock, from_seconds
 from seadrift.wording import counted, printable
 
 if TYPE_CHECKING:
     from seadrift.evaluate.currents.result import CurrentBacktest
+
+DRIFT_NOTE = (
+    "True paths are drifted through the observed currents, and count only if they stay within them and spend at most "
+    f"{MOST_BRIDGED:.0%} of the time bridging holes."
+)
 
 _MOST_PAIRED = 4
 
@@ -38,7 +43,7 @@ def ranked(result: "CurrentBacktest") -> list[str]:
     return list(result.scores("model").sort_values("rmse", kind="stable").model)
 
 
-def summary(result: "CurrentBacktest") -> Grid:
+def summary(result: "CurrentBacktest") -> TextTable:
     table = result.scores("model").join(result.compare()[["ratio", "ratio_low", "ratio_high"]])
     columns = {
         "RMSE m/s": number("rmse", ".4f"),
@@ -50,7 +55,7 @@ def summary(result: "CurrentBacktest") -> Grid:
     return _by_model(result, table, columns)
 
 
-def drift(result: "CurrentBacktest") -> Grid:
+def drift(result: "CurrentBacktest") -> TextTable:
     columns = {
         f"km from the true path at {result.trials.lead_hours[-1]:.3g} h": number("separation_km", ",.2f"),
         **_ratio(result, result.drift_reference),
@@ -60,7 +65,7 @@ def drift(result: "CurrentBacktest") -> Grid:
     return _by_model(result, result.separation(), columns)
 
 
-def over_points(result: "CurrentBacktest") -> Grid:
+def over_points(result: "CurrentBacktest") -> TextTable:
     columns = {
         "model": words("model"),
         "mean": number("mean", ".4f"),
@@ -69,10 +74,10 @@ def over_points(result: "CurrentBacktest") -> Grid:
         "mean of the middle half": number("middle_mean", ".4f"),
         "r with coverage": number("coverage_r", "+.2f"),
     }
-    return Grid.of(result.over_points(), {"score": lambda row: f"{row.score[0]} {row.score[2:].upper()}"}, columns)
+    return TextTable.of(result.over_points(), {"score": lambda row: f"{row.score[0]} {row.score[2:].upper()}"}, columns)
 
 
-def clouds(result: "CurrentBacktest") -> Grid:
+def clouds(result: "CurrentBacktest") -> TextTable:
     """Each model's against the observed one, and the best few against each other."""
     best = ranked(result)[:_MOST_PAIRED]
     pairs = [(label, "observed") for label in result.entries] + [(a, b) for k, b in enumerate(best) for a in best[:k]]
@@ -91,7 +96,7 @@ def clouds(result: "CurrentBacktest") -> Grid:
         "skew east": both("skew_east", "+.2f"),
         "skew north": both("skew_north", "+.2f"),
     }
-    return Grid.of(pd.DataFrame(rows), {"against": words("against")}, columns)
+    return TextTable.of(pd.DataFrame(rows), {"against": words("against")}, columns)
 
 
 def notes(result: "CurrentBacktest") -> list[str]:
@@ -100,23 +105,10 @@ def notes(result: "CurrentBacktest") -> list[str]:
     for label, missing in zip(totals.model, totals.missing, strict=True):
         if missing:
             remarks.append(f"{printable(label, 32)} had no forecast for {missing:,}, scored as still water.")
-    if trials.left_out:
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in trials.left_out.items())
-        remarks.append(f"Issue times left out for every model: {reasons}.")
+    remarks += left_out_notes(trials.left_out)
     if len(result.entries) > 1:
-        remarks.append(
-            f"Brackets hold 95% intervals, bootstrapped over blocks of {trials.block_days:.3g} days."
-            if trials.blocks[-1] + 1 >= LEAST_BLOCKS
-            else f"With under {LEAST_BLOCKS} blocks of {trials.block_days:.3g} days there are no intervals, and "
-            "differences may be chance."
-        )
+        remarks.append(interval_note(trials.blocks[-1] + 1, f"blocks of {trials.block_days:.3g} days"))
     return remarks
-
-
-DRIFT_NOTE = (
-    "True paths are drifted through the observed currents, and count only if they stay within them and spend at most "
-    f"{MOST_BRIDGED:.0%} of the time bridging holes."
-)
 
 
 def to_text(result: "CurrentBacktest") -> str:
@@ -129,12 +121,12 @@ def to_html(result: "CurrentBacktest") -> str:
 
 
 def _remarks(result: "CurrentBacktest") -> list[str]:
-    return [*(f"{name.capitalize()}: {meaning}" for name, meaning in caveats(result).items()), *notes(result)]
+    return [*caveat_notes(caveats(result)), *notes(result)]
 
 
-def _by_model(result: "CurrentBacktest", table: pd.DataFrame, columns: dict[str, Column]) -> Grid:
+def _by_model(result: "CurrentBacktest", table: pd.DataFrame, columns: dict[str, Column]) -> TextTable:
     flattered = {"protocol": words("protocol")} if caveats(result) else {}
-    return Grid.of(table, {}, {"model": words("model"), **columns, **flattered})
+    return TextTable.of(table, {}, {"model": words("model"), **columns, **flattered})
 
 
 def _ratio(result: "CurrentBacktest", reference: str) -> dict[str, Column]:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 import numpy as np
@@ -17,8 +17,9 @@ from seadrift.forecasting.learned.samples import Samples
 from seadrift.forecasting.learned.windows import Windows
 from seadrift.learn import schedule
 from seadrift.learn.checkpoint import Checkpoint
+from seadrift.learn.contract import prefixed, under
 from seadrift.learn.optional import require_torch
-from seadrift.learn.schedule import Schedule, training_summary
+from seadrift.learn.schedule import Schedule, check_losses, training_summary
 from seadrift.tracks import Tracks
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ class Neural(Learned):
 
     def _learn(self, train: Samples, validation: Samples, seed: int, before: Arrays | None) -> tuple[Arrays, list[str]]:
         from seadrift.learn.loop import Lessons, fit
-        from seadrift.learn.weights import build, prefixed, under
+        from seadrift.learn.weights import build
 
         layout = Layout(train.names, train.step, train.window, train.horizon)
         network = build(lambda: self._network(layout), seed, under("weights", before) if before else None)
@@ -95,22 +96,20 @@ class Neural(Learned):
             f"{type(self)} {sorted(self.settings.items())} {layout} {seed} {network}",
             [*vars(train.steps).values(), train.rows, validation.rows, *(before or {}).values()],
         )
-        chosen: dict[str, Any] = {part.name: self.settings[part.name] for part in fields(Schedule)}
         weights, losses = fit(
-            network, self._loss, lessons(train), lessons(validation), Schedule(**chosen), seed, checkpoint
+            network, self._loss, lessons(train), lessons(validation), Schedule.of(self.settings), seed, checkpoint
         )
         fixed = {name: np.array(value) for name, value in self.settings.items() if name not in self.ADJUSTABLE}
         arrays = prefixed("weights", weights) | prefixed("measured", measured) | prefixed("fixed", fixed)
-        return arrays | {"losses": losses}, [training_summary(losses, sum(array.size for array in weights.values()))]
+        return arrays | {"losses": losses}, [training_summary(losses, weights)]
 
     def _predictor(self, layout: Layout, learned: Arrays) -> Predictor:
         require_torch()
-        from seadrift.learn.weights import build, run, under
+        from seadrift.learn.weights import build, run
 
         if any(self.settings[name] != value for name, value in under("fixed", learned).items()):
             raise ValueError("the settings differ from those of the training")
-        if learned["losses"].shape[1:] != (2,) or not np.isfinite(learned["losses"][:, 1].max()):
-            raise ValueError("the losses are damaged")
+        check_losses(learned["losses"])
         coding = self._coding(layout, under("measured", learned))
         network = build(lambda: self._network(layout), weights=under("weights", learned))
         size = max(1, _STEPS_AT_ONCE // layout.window)

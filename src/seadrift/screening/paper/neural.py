@@ -2,17 +2,17 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
-from typing import TYPE_CHECKING, Any, ClassVar
+from dataclasses import asdict
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from seadrift.arrays import Floats, Ints
 from seadrift.learn import schedule
 from seadrift.learn.checkpoint import Checkpoint
-from seadrift.learn.contract import Ranges
+from seadrift.learn.contract import Ranges, prefixed, under
 from seadrift.learn.optional import require_torch
-from seadrift.learn.schedule import Schedule
+from seadrift.learn.schedule import Schedule, check_losses
 from seadrift.screening.detector import Arrays, Settings
 from seadrift.screening.paper.model import CHANNELS, Classifier, Examples, WindowDetector
 from seadrift.screening.paper.sampling import oversampled
@@ -50,7 +50,7 @@ class WindowNetwork(WindowDetector):
     def _learn(self, inputs: Floats, train: Examples, validation: Examples, seed: int) -> Arrays:
         require_torch()
         from seadrift.learn.loop import Lessons, fit
-        from seadrift.learn.weights import build, prefixed
+        from seadrift.learn.weights import build
         from seadrift.screening.paper.networks import focal_loss
 
         rng = np.random.default_rng(seed)
@@ -75,17 +75,17 @@ class WindowNetwork(WindowDetector):
             f"{type(self)} {sorted(self.settings.items())} {seed}",
             [inputs, train.windows.first, train.anomalous, validation.windows.first, validation.anomalous],
         )
-        chosen: dict[str, Any] = {part.name: self.settings[part.name] for part in fields(Schedule)}
         network = build(self._network, seed)
-        weights, losses = fit(network, loss, lessons(train), lessons(validation), Schedule(**chosen), seed, checkpoint)
+        weights, losses = fit(
+            network, loss, lessons(train), lessons(validation), Schedule.of(self.settings), seed, checkpoint
+        )
         return prefixed("weights", weights) | {"losses": losses}
 
     def _classifier(self, arrays: Arrays) -> Classifier:
         require_torch()
-        from seadrift.learn.weights import build, run, under
+        from seadrift.learn.weights import build, run
 
-        if arrays["losses"].shape[1:] != (2,) or not np.isfinite(arrays["losses"][:, 1].max()):
-            raise ValueError("the losses are damaged")
+        check_losses(arrays["losses"])
         network = build(self._network, weights=under("weights", arrays))
         return lambda inputs: run(network, [inputs])
 

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from seadrift.api.currents import forecast_currents, series_in
+from seadrift.api.currents import forecast_currents
+from seadrift.currents.issuing import series_in
 from seadrift.fields import Forcing
 from seadrift.registry import DEFAULT_MODEL
 from seadrift.times import HOUR, to_seconds

@@ -10,6 +10,7 @@ import numpy as np
 
 from seadrift.arrays import Bools, Floats, Vectors
 from seadrift.forecasting.cases import Arrays
+from seadrift.forecasting.features import map_vectors
 from seadrift.forecasting.learned.model import Layout
 from seadrift.forecasting.learned.windows import FASTEST, Windows
 from seadrift.geo import Box, displacement, mirror, wrap_lon
@@ -126,13 +127,7 @@ class Absolute:
 
 def _turned(windows: Windows, names: list[str], frame: Frame) -> Floats:
     """The features, with those that are vectors in the frame. They run a step ahead, to take in the newest."""
-    features = windows.features[:, 1:].copy()
-    for east, name in enumerate(names):
-        if name.endswith("_u") and (partner := f"{name[:-2]}_v") in names:
-            north = names.index(partner)
-            vectors = frame.into(features[..., east] + 1j * features[..., north])
-            features[..., east], features[..., north] = vectors.real, vectors.imag
-    return features
+    return map_vectors(windows.features[:, 1:], names, frame.into)
 
 
 def _coordinates(windows: Windows, meridian: float) -> Floats:

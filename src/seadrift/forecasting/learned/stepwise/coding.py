@@ -7,7 +7,7 @@ import numpy as np
 
 from seadrift.arrays import Floats, Vectors
 from seadrift.forecasting.cases import Arrays, Settings
-from seadrift.forecasting.features import is_forcing
+from seadrift.forecasting.features import is_forcing, map_vectors
 from seadrift.forecasting.learned.windows import Windows
 from seadrift.learn.scaling import Scaling
 
@@ -69,12 +69,7 @@ def varied(
 ) -> tuple[Windows, Vectors]:
     """Each sample sped up or slowed, and turned through about so many degrees. In a few, the forcing runs out."""
     turn = np.exp(rng.normal(size=(len(ahead), 1, 2)) @ np.array([_SPEED_SPREAD, 1j * np.radians(degrees)]))
-    features = windows.features.copy()
-    for east, name in enumerate(names):
-        if name.endswith("_u") and (partner := f"{name[:-1]}v") in names:
-            north = names.index(partner)
-            turned = turn * (features[..., east] + 1j * features[..., north])
-            features[..., east], features[..., north] = turned.real, turned.imag
+    features = map_vectors(windows.features, names, lambda vectors: turn * vectors)
     steps = np.arange(features.shape[1])
     runs_out = rng.integers(round(len(steps) / _UNFORCED_SHARE), size=(len(ahead), 1))
     features[(steps >= runs_out)[..., None] & np.array([is_forcing(name) for name in names], bool)] = np.nan

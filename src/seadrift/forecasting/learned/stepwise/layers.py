@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from seadrift.forecasting.cases import Settings
+from seadrift.learn.weights import zeroed
 
 Body = tuple[list[nn.Module], int]
 """Layers, and the width of what they give."""
@@ -29,7 +30,7 @@ class Network(nn.Module):
             layers, width = body(settings, math.ceil(window / group), group * seen.count)
             self.parts.append(nn.Sequential(_Grouped(group), *layers, *_head(settings, width, outputs)))
         self.vectors = _Channels([name.endswith(("_u", "_v")) for name in channels])
-        self.shortcut = _zeroed(nn.Linear(window * self.vectors.count, 2 * horizon)) if settings["shortcut"] else None
+        self.shortcut = zeroed(nn.Linear(window * self.vectors.count, 2 * horizon)) if settings["shortcut"] else None
 
     def forward(self, steps: Tensor) -> Tensor:
         parts = [
@@ -106,12 +107,6 @@ def _head(settings: Settings, width: int, outputs: int) -> Sequence[nn.Module]:
     if hidden := int(settings["head_units"]):
         return [nn.Linear(width, hidden), nn.GELU(), nn.Linear(hidden, outputs)]
     return [nn.Linear(width, outputs)]
-
-
-def _zeroed(layer: nn.Linear) -> nn.Linear:
-    for parameter in layer.parameters():
-        nn.init.zeros_(parameter)
-    return layer
 
 
 class _Channels(nn.Module):

@@ -11,16 +11,6 @@ from seadrift.objects import DriftObject
 from seadrift.times import HOUR
 from seadrift.tracks import Tracks
 
-CAVEATS = {
-    "hindcast": "The model was given grids from after the issue time, which a real forecast has only as forecasts.",
-    "along-track hindcast": "The model was given forcing measured along the path that the drifter went on to take.",
-    "fed": "Every step starts from the observed track, so errors cannot grow as they do in a forecast.",
-    "shared days": "The model was trained on other drifters during the days that it is scored on.",
-    "per-drifter split": "Each drifter's own earlier track, and the same days of others, were trained on.",
-    "whole tracks": "One run covers each track, so long and short runs are averaged together.",
-}
-"""What can flatter a score, by the label that it carries wherever it is shown."""
-
 _ROUND_LEADS = HOUR * np.array([1, 3, 6, 12, 24, 48, 72, 120, 240, 480])
 
 

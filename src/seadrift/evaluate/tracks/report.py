@@ -1,18 +1,16 @@
 """The backtest as one web page, which needs no other file and no network."""
 
-import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from seadrift.evaluate import charts, page, text
-from seadrift.evaluate.grid import Grid, number, words
+from seadrift.evaluate.reporting import page
+from seadrift.evaluate.reporting.text_table import TextTable, number, words
+from seadrift.evaluate.tracks import charts, text
 from seadrift.wording import printable
 
 if TYPE_CHECKING:
-    from seadrift.evaluate.result import Backtest
+    from seadrift.evaluate.tracks.result import Backtest
 
 _PAPER_SCORES = {
     "median km": number("median_km", ",.2f"),
@@ -89,22 +87,11 @@ def _sections(result: "Backtest", weight: str) -> Iterator[str]:
             "r with north velocity": number("r_north", "+.2f"),
         }
         meaning = "Pearson's r between each feature and the drifters' velocity, over all of the tracks."
-        yield page.section("Features", meaning, page.table(Grid.of(features, {}, columns)))
-    yield page.section("Models", "Times are CPU seconds; that to fit is a mean over the folds.", _models(result))
-
-
-def _models(result: "Backtest") -> str:
-    rows = pd.DataFrame([{"model": label, **vars(entry)} for label, entry in result.entries.items()])
-    columns = {
-        "model": words("model"),
-        "fit s": number("fit_seconds", ",.1f"),
-        "forecast s": number("forecast_seconds", ",.1f"),
-        "training": words("training", None),
-    }
+        yield page.section("Features", meaning, page.table(TextTable.of(features, {}, columns)))
     reports = {label: e.models[0].training.get("report", ()) for label, e in result.entries.items() if e.models}
-    return page.table(Grid.of(rows, {}, columns)) + page.details(reports, result.provenance)
+    body = page.models(result.entries, reports, result.provenance)
+    yield page.section("Models", "Times are CPU seconds; that to fit is a mean over the folds.", body)
 
 
 def _picture(result: "Backtest", row: charts.Row) -> str:
-    charts.write_row(result, row, file := io.BytesIO())
-    return page.picture(row.__name__, file.getvalue())
+    return page.picture(row.__name__, charts.to_png(result, row))

@@ -1,12 +1,10 @@
 """From the scores of cases to those of models, and to paired comparisons between models."""
 
-from functools import lru_cache
-
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from seadrift.errors import unknown_name
+from seadrift.evaluate.bootstrap import draws, interval
 
 GROUPINGS = ("drogue", "type", "regime", "id")
 WEIGHTS = ("case", "drifter", "rows")
@@ -25,11 +23,8 @@ MEANS = (
     "radius90_km",
 )
 """The scores that are plain means over cases, and so can be compared in pairs."""
-LEAST_DRIFTERS = 5
-"""With fewer, a bootstrap gives intervals that are far too narrow."""
 
 _MOMENTS = [f"{part}_{moment}" for part in "uv" for moment in ("mse", "mae", "true_mean", "true_mean_square")]
-_DRAWS = 2000
 
 
 def check_averaging(by: str | None, weight: str) -> None:
@@ -76,19 +71,10 @@ def compare(cases: pd.DataFrame, keys: list[str], weight: str, reference: str, s
         own, other = (drawn @ each.score.to_numpy() / (drawn @ mine.weight.to_numpy()) for each in (mine, theirs))
         row = {"drifters": count, score: own[0], "reference": other[0]}
         for name, values in (("difference", own - other), ("ratio", own / np.where(other != 0, other, np.nan))):
-            low, high = np.quantile(values[1:], [0.025, 0.975]) if count >= LEAST_DRIFTERS else (np.nan, np.nan)
+            low, high = interval(values, count)
             row |= {name: values[0], f"{name}_low": low, f"{name}_high": high}
         rows[key] = row
     return pd.DataFrame(rows.values(), pd.MultiIndex.from_tuples(rows, names=keys))
-
-
-@lru_cache(maxsize=16)
-def draws(count: int, seed: int) -> NDArray[np.int16]:
-    """How often each drifter, or block of days, comes up in each draw. The first is the data as they are."""
-    picks = np.random.default_rng(seed).integers(count, size=(_DRAWS + 1, count))
-    picks[0] = np.arange(count)
-    picks += count * np.arange(len(picks))[:, None]
-    return np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(np.int16)
 
 
 def _weights(cases: pd.DataFrame, keys: list[str], weight: str) -> pd.Series:

@@ -6,7 +6,8 @@ import numpy as np
 
 from seadrift.arrays import Bools, Floats
 from seadrift.errors import SeadriftError, unknown_name
-from seadrift.evaluate.timeline import Timeline
+from seadrift.evaluate.tracks.timeline import Timeline
+from seadrift.evaluate.train_share import checked_share
 from seadrift.times import DAY, clock, from_seconds, to_seconds
 from seadrift.tracks import Tracks
 
@@ -21,9 +22,7 @@ class Fold:
 
     def training(self, tracks: Tracks) -> Tracks:
         rows = tracks.where(to_seconds(tracks.time) <= self.trained_until[tracks.track_of_row])
-        used = np.diff(rows.offsets) > 0
-        offsets = np.append(rows.offsets[:-1][used], rows.offsets[-1])
-        return Tracks(rows.ids[used], offsets, rows.time, rows.lon, rows.lat, rows.columns, rows.sources)
+        return rows.take(np.flatnonzero(np.diff(rows.offsets)))
 
 
 @dataclass(frozen=True)
@@ -42,12 +41,8 @@ def make_split(
     """Only `wanted` tracks are scored. Nothing after `until` is trained on, and nothing before it is scored."""
     if name not in SPLITS:
         raise unknown_name("split", name, SPLITS)
-    if share is None:
-        share = 0.8 if name == "per-drifter" else 0.7
-    elif not 0 < share < 1:
-        raise SeadriftError(f"The training share is {share:g}; give a number between 0 and 1, like 0.7.")
-    elif name in ("leave-one-out", "none") or (name == "time" and until is not None):
-        raise SeadriftError("A training share has no effect on this split; leave out --train-share.")
+    has_effect = name in ("drifter", "per-drifter") or (name == "time" and until is None)
+    share = checked_share(share, has_effect, 0.8 if name == "per-drifter" else 0.7)
     line, count = Timeline(fixes), len(fixes)
 
     if name == "per-drifter":

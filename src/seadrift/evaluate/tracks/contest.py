@@ -9,17 +9,18 @@ import pandas as pd
 from seadrift.arrays import Floats
 from seadrift.cluster import Cluster, Later
 from seadrift.errors import SeadriftError
-from seadrift.evaluate.entrants import check_unseen, is_function
-from seadrift.evaluate.feed import Feed
-from seadrift.evaluate.folds import Folds
-from seadrift.evaluate.groups import describe
-from seadrift.evaluate.heats import Heat, Heats, runs_of
-from seadrift.evaluate.protocol import Protocol
-from seadrift.evaluate.replay import Answers
-from seadrift.evaluate.scores import Scorer, coordinate_spread
-from seadrift.evaluate.splits import Split
-from seadrift.evaluate.trials import choose_trials
-from seadrift.evaluate.truth import find_truth
+from seadrift.evaluate.entrants import is_function
+from seadrift.evaluate.tracks.feed import Feed
+from seadrift.evaluate.tracks.folds import Folds
+from seadrift.evaluate.tracks.groups import describe
+from seadrift.evaluate.tracks.heats import Heat, Heats, runs_of
+from seadrift.evaluate.tracks.protocol import Protocol
+from seadrift.evaluate.tracks.replay import Answers
+from seadrift.evaluate.tracks.scores import Scorer, coordinate_spread
+from seadrift.evaluate.tracks.splits import Split
+from seadrift.evaluate.tracks.trials import choose_trials
+from seadrift.evaluate.tracks.truth import find_truth
+from seadrift.evaluate.tracks.unseen import check_unseen
 from seadrift.fields import Forcing
 from seadrift.io.shards import Shards
 from seadrift.registry import Model

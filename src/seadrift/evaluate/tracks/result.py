@@ -1,18 +1,18 @@
 """`Backtest`: scores that can be averaged, compared, shown and saved."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 import pandas as pd
 
-from seadrift.errors import SeadriftError, unknown_name
-from seadrift.evaluate import averages, text
-from seadrift.evaluate.contest import Contest, Entry
-from seadrift.io.output import PathLike, check_outputs, staged
-from seadrift.io.tables import TABLE_FORMATS, write_table
+from seadrift.errors import unknown_name
+from seadrift.evaluate.reporting.saving import FORMATS, save_backtest
+from seadrift.evaluate.tracks import averages, text
+from seadrift.evaluate.tracks.contest import Contest, Entry
+from seadrift.io.output import PathLike
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,7 +23,7 @@ class Backtest:
     each `drifter`, or each of the `rows` (positions) that were scored.
     """
 
-    FORMATS: ClassVar[tuple[str, ...]] = (*TABLE_FORMATS, ".html", ".png")
+    FORMATS: ClassVar[tuple[str, ...]] = FORMATS
 
     contest: Contest
     entries: Mapping[str, Entry]
@@ -82,13 +82,7 @@ class Backtest:
         self, *paths: PathLike, cases: PathLike | None = None, by: str | None = None, weight: str = "case"
     ) -> list[Path]:
         """Write every file or none: the scores (.csv, .parquet), a report (.html), charts (.png), and the `cases`."""
-        outputs = check_saving(paths, cases, self.sources)
-        with staged(outputs) as drafts:
-            if cases:
-                write_table(self.cases.astype({"model": str}), drafts[-1], self.provenance)
-            for draft in drafts[: len(drafts) - bool(cases)]:
-                self._write(draft, by, weight)
-        return outputs
+        return save_backtest(self, paths, cases, lambda: self.scores(by, weight=weight), partial(self._draw, weight))
 
     def table(self, by: str | None = None, *, weight: str = "case") -> str:
         """The main scores at the last three leads, as plain text."""
@@ -100,11 +94,8 @@ class Backtest:
     def __repr__(self) -> str:
         return f"<{text.title(self)}. {text.subtitle(self)}>"
 
-    def _write(self, path: Path, by: str | None, weight: str) -> None:
-        if path.suffix.lower() in TABLE_FORMATS:
-            write_table(self.scores(by, weight=weight), path, self.provenance)
-            return
-        from seadrift.evaluate import charts, report
+    def _draw(self, weight: str, path: Path) -> None:
+        from seadrift.evaluate.tracks import charts, report
 
         if path.suffix.lower() == ".html":
             report.write(self, path, weight)
@@ -121,11 +112,3 @@ class Backtest:
     def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
         protocols = [self.entries[label].cases.protocol.iloc[0] for label in table.model]
         return table.astype({"model": str}).assign(protocol=protocols)
-
-
-def check_saving(paths: Iterable[PathLike], cases: PathLike | None, inputs: Sequence[PathLike]) -> list[Path]:
-    """The files to write, with that of the cases last."""
-    outputs = check_outputs(paths, Backtest.FORMATS, inputs)
-    if cases and Path(cases).resolve() in map(Path.resolve, outputs):
-        raise SeadriftError(f"The scores and the cases cannot both go to {cases}; choose another name for one.")
-    return outputs + check_outputs([cases] if cases else [], TABLE_FORMATS, inputs)

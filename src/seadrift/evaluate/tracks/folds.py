@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from seadrift.errors import SeadriftError
 from seadrift.evaluate.entrants import is_function
-from seadrift.evaluate.feed import Feed, unlabelled
-from seadrift.evaluate.kept_reads import with_reads_kept
-from seadrift.evaluate.protocol import Protocol
-from seadrift.evaluate.replay import Answers, reason, replay
-from seadrift.evaluate.splits import Fold
-from seadrift.evaluate.trials import Trials
+from seadrift.evaluate.tracks.feed import Feed, unlabelled
+from seadrift.evaluate.tracks.kept_reads import with_reads_kept
+from seadrift.evaluate.tracks.protocol import Protocol
+from seadrift.evaluate.tracks.replay import Answers, reason, replay
+from seadrift.evaluate.tracks.splits import Fold
+from seadrift.evaluate.tracks.trials import Trials
 from seadrift.learn.device import require_device
 from seadrift.registry import Model
 from seadrift.registry.training import Fit, Trainer
@@ -66,10 +66,8 @@ class Folds:
         if prepared.model is None:
             return Answers.staying(trials.last_lon, trials.last_lat, len(self.protocol.leads), prepared.history), 0.0
         model = [prepared.model, *prepared.model.members][run]
-        feed, began = (
-            Feed(tracks, with_reads_kept(self.trainer.forcing), self.protocol.along_track),
-            time.process_time(),
-        )
+        feed = Feed(tracks, with_reads_kept(self.trainer.forcing), self.protocol.along_track)
+        began = time.process_time()
         return replay(model.forecaster.forecast, label, feed, trials, self.protocol), time.process_time() - began
 
 

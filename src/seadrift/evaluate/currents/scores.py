@@ -1,4 +1,4 @@
-"""`Errors`: one model's errors, summed as they come, so that no forecast need be kept."""
+"""`ErrorSums`: one model's errors, summed as they come, so that no forecast need be kept."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ SUMS = ("values", "missing", "u_mae", "v_mae", "u_mse", "v_mse", "claims", "vari
 _SPREAD_EDGES = np.geomspace(1e-3, 3, 45)  # m/s
 
 
-class Errors:
+class ErrorSums:
     def __init__(self, shape: tuple[int, int]) -> None:
         self.by_issue: list[Floats] = []
         """(step, sum) each"""

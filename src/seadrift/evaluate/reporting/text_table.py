@@ -1,4 +1,4 @@
-"""`Grid`: a table of text, for a terminal or a page."""
+"""`TextTable`: a table of text, for a terminal or a page."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ def words(name: str, longest: int | None = 32) -> Column:
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextTable:
     headings: list[str]
     blocks: list[list[list[str]]]
     """Groups of rows."""

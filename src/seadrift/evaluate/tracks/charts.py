@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.ticker import PercentFormatter
 
-from seadrift.evaluate import sheet, text
+from seadrift.evaluate.reporting import sheet
+from seadrift.evaluate.tracks import text
 from seadrift.geo import move
 from seadrift.plot.chart import Chart
 from seadrift.plot.colours import INK, SEA
@@ -19,7 +20,7 @@ from seadrift.times import clock, from_seconds
 from seadrift.wording import printable
 
 if TYPE_CHECKING:
-    from seadrift.evaluate.result import Backtest
+    from seadrift.evaluate.tracks.result import Backtest
 
 Row = Callable[["Backtest", list[Axes]], None]
 """Draws on three panels side by side."""
@@ -29,8 +30,11 @@ _BINS = 8
 
 
 def errors(result: "Backtest", panels: list[Axes]) -> None:
-    _curves(result, panels[0], "separation_km", "Mean separation, km")
-    _curves(result, panels[1], "skill", "Liu–Weisberg skill")
+    for axes, score, heading in zip(
+        panels, ("separation_km", "skill"), ("Mean separation, km", "Liu–Weisberg skill"), strict=False
+    ):
+        _curves(result, axes, score)
+        sheet.finish_by_lead(axes, heading)
     for label, rows in _last_lead(result).groupby("model", observed=True):
         shares = np.linspace(0, 1, 101)[:-1]
         panels[2].plot(rows.separation_km.quantile(shares), shares, **_line(result, label))
@@ -40,10 +44,8 @@ def errors(result: "Backtest", panels: list[Axes]) -> None:
 
 def calibration(result: "Backtest", panels: list[Axes]) -> None:
     for axes, percent in zip(panels, (50, 90), strict=False):
-        axes.axhline(percent / 100, color=INK, linewidth=0.8)
-        _curves(result, axes, f"coverage{percent}", f"Share inside the {percent}% circle")
-        axes.set_ylim(0, 1.02)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        _curves(result, axes, f"coverage{percent}")
+        sheet.finish_coverage(axes, percent)
     for label, rows in _last_lead(result).query("not failed").groupby("model", observed=True):
         bins = np.ceil(rows.radius50_km.rank(method="first", pct=True) * np.clip(len(rows) // 20, 1, _BINS))
         medians = rows.groupby(bins)[["radius50_km", "separation_km"]].median()
@@ -96,8 +98,8 @@ def write(result: "Backtest", path: Path) -> None:
     sheet.write([partial(row, result) for row in rows], _symbols(result, rows), path, *heads)
 
 
-def write_row(result: "Backtest", row: Row, file: IO[bytes]) -> None:
-    sheet.write_bare([partial(row, result)], _symbols(result, [row]), file)
+def to_png(result: "Backtest", row: Row) -> bytes:
+    return sheet.to_png([partial(row, result)], _symbols(result, [row]))
 
 
 def _symbols(result: "Backtest", rows: list[Row]) -> sheet.Symbols:
@@ -108,11 +110,10 @@ def _symbols(result: "Backtest", rows: list[Row]) -> sheet.Symbols:
     return symbols
 
 
-def _curves(result: "Backtest", axes: Axes, score: str, heading: str) -> None:
+def _curves(result: "Backtest", axes: Axes, score: str) -> None:
     for label, entry in result.entries.items():
         curve = entry.curves[score].dropna()
         axes.plot(curve.index, curve, marker="o" if len(curve) < 3 else None, **_line(result, label))
-    sheet.finish_by_lead(axes, heading)
 
 
 def _name(result: "Backtest", label: str) -> str:

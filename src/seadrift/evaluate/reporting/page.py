@@ -7,8 +7,10 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
+import pandas as pd
+
 from seadrift.coast import CREDIT
-from seadrift.evaluate.grid import Grid
+from seadrift.evaluate.reporting.text_table import TextTable, number, words
 from seadrift.wording import printable
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -30,10 +32,10 @@ def whole(title: str, subtitle: str, caveats: Mapping[str, str], sections: Itera
     )
 
 
-def in_notebook(title: str, subtitle: str, grid: Grid, remarks: Iterable[str]) -> str:
+def in_notebook(title: str, subtitle: str, rows: TextTable, remarks: Iterable[str]) -> str:
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><b>{escape(title)}</b><br>{escape(subtitle)}'
-        f"{grid.html()}{''.join(f'<p>{escape(remark)}</p>' for remark in remarks)}</div>"
+        f"{rows.html()}{''.join(f'<p>{escape(remark)}</p>' for remark in remarks)}</div>"
     )
 
 
@@ -41,8 +43,8 @@ def section(heading: str, meaning: str, body: str) -> str:
     return f"<section><h2>{escape(heading)}</h2><p>{escape(meaning)}</p>{body}</section>\n"
 
 
-def table(grid: Grid) -> str:
-    return f'<div class="wide">{grid.html()}</div>'
+def table(rows: TextTable) -> str:
+    return f'<div class="wide">{rows.html()}</div>'
 
 
 def notes(remarks: Iterable[object]) -> str:
@@ -53,7 +55,19 @@ def picture(subject: str, png: bytes) -> str:
     return f'<img alt="Charts of {escape(subject)}" src="data:image/png;base64,{b64encode(png).decode()}">'
 
 
-def details(reports: Mapping[str, Iterable[object]], provenance: Mapping[str, Any]) -> str:
+def models(entries: Mapping[str, Any], reports: Mapping[str, Iterable[object]], provenance: Mapping[str, Any]) -> str:
+    """Each entry's CPU times and training."""
+    rows = pd.DataFrame([vars(entry) | {"model": label} for label, entry in entries.items()])
+    columns = {
+        "model": words("model"),
+        "fit s": number("fit_seconds", ",.1f"),
+        "forecast s": number("forecast_seconds", ",.1f"),
+        "training": words("training", None),
+    }
+    return table(TextTable.of(rows, {}, columns)) + _details(reports, provenance)
+
+
+def _details(reports: Mapping[str, Iterable[object]], provenance: Mapping[str, Any]) -> str:
     """What each model learned, and the record of the run, folded away."""
     learned = "".join(
         f"<details><summary>What {escape(printable(label, 32))} learned</summary>{notes(sentences)}</details>"

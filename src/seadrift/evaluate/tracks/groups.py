@@ -3,8 +3,8 @@
 import numpy as np
 
 from seadrift.arrays import Texts
-from seadrift.evaluate.timeline import Timeline
-from seadrift.evaluate.trials import Trials
+from seadrift.evaluate.tracks.timeline import Timeline
+from seadrift.evaluate.tracks.trials import Trials
 from seadrift.forecasting.hindsight import Hindsight
 from seadrift.geo import displacement
 from seadrift.times import HOUR

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seadrift.arrays import Bools, Ints
-from seadrift.evaluate.timeline import Timeline, ranges
+from seadrift.evaluate.tracks.timeline import Timeline, ranges
 from seadrift.fields import Forcing
 from seadrift.forecasting.exposure import Exposure
 from seadrift.forecasting.features import Features, is_forcing

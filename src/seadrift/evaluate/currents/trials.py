@@ -1,29 +1,32 @@
-"""`Cases`: the issue times and the cells on which every model of currents is scored."""
+"""`Trials`: the issue times and the cells on which every model of currents is scored."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from pykdtree.kdtree import KDTree
 
+from seadrift.analysis.clouds import unit_vectors
 from seadrift.arrays import Bools, Floats, Ints, Vectors
 from seadrift.currents.issuing import recall
 from seadrift.currents.series import GAP, Series
 from seadrift.currents.site import Site
 from seadrift.errors import SeadriftError
+from seadrift.evaluate.currents.splits import slots_of
 from seadrift.geo import distance
 from seadrift.registry import Model
-from seadrift.times import DAY, HOUR, clock, from_seconds, parse_time, to_seconds
+from seadrift.times import DAY, HOUR, clock, parse_time, to_seconds
 from seadrift.wording import printable
 
 RECENT = 7 * DAY
 """A point is scored only if it was observed this recently, as otherwise no simple forecast exists for it."""
 _LEAST_BLOCK = 4 * DAY  # about as long as a spell of weather
-_ROUNDING = 1e-6  # of a step
+_CANDIDATES = 9  # the nearest on a sphere, among which are the five nearest on the ellipsoid
 
 
 @dataclass(frozen=True, eq=False)
-class Cases:
+class Trials:
     series: Series
     issues: Ints
     """Indices of the series's times."""
@@ -108,35 +111,26 @@ def has_learned(model: Model, issued: Floats | float, end: Floats | float) -> Bo
     return np.less(issued, last) & np.greater_equal(end, first)
 
 
-def slots_of(series: Series, seconds: Floats | float) -> Ints:
-    """The index of the last time that is no later. It may lie outside the series."""
-    return np.floor((seconds - series.seconds[0]) / series.step + _ROUNDING).astype(int)
-
-
-def regular_times(series: Series, start: float, every: float, horizon: float) -> Floats:
-    start = max(start, series.seconds[0])
-    return np.arange(start, series.end - horizon + series.step * (1 - _ROUNDING), max(every, series.step))
-
-
-def training_part(series: Series, until: float) -> Series:
-    if (count := int(slots_of(series, until)) + 1) < 2:
-        raise SeadriftError(
-            f"The series starts at {clock(series.time[0])}, which leaves nothing to train on by "
-            f"{clock(from_seconds(until))}; give a later --train-until."
-        )
-    return series[:count]
-
-
 def nearest_points(series: Series, lon: Floats, lat: Floats) -> Bools:
     """On (row, column). A place that is further from the grid than its points are from each other is refused."""
     site, chosen = Site.of(series), np.zeros(series.shape, bool)
-    for east, north in zip(lon, lat, strict=True):
-        apart = distance(east, north, site.lon, site.lat)
-        cell = np.unravel_index(np.nanargmin(apart), apart.shape)
-        neighbours = np.sort(distance(site.lon[cell], site.lat[cell], site.lon, site.lat), axis=None)[:5]
-        if apart[cell] > neighbours[-1]:
-            raise SeadriftError(
-                f"The point {east:g}, {north:g} is off the grid ({site}); check that the longitude comes first."
-            )
-        chosen[cell] = True
+    cells, apart = _nearest_first(site, lon, lat)
+    spacing = _nearest_first(site, site.lon.flat[cells[:, 0]], site.lat.flat[cells[:, 0]])[1][:, :5].max(axis=1)
+    if (off := ~(apart[:, 0] <= spacing)).any():
+        raise SeadriftError(
+            f"The point {lon[off][0]:g}, {lat[off][0]:g} is off the grid ({site}); "
+            "check that the longitude comes first."
+        )
+    chosen.flat[cells[:, 0]] = True
     return chosen
+
+
+def _nearest_first(site: Site, lon: Floats, lat: Floats) -> tuple[Ints, Floats]:
+    """(places, a few): the flat indices of the points nearest to each place, and the metres to them."""
+    placed = np.flatnonzero(np.isfinite(site.lon + site.lat))
+    tree = KDTree(unit_vectors(site.lon.flat[placed], site.lat.flat[placed]).astype(float))
+    found = tree.query(unit_vectors(*np.nan_to_num([lon, lat]).astype(float)), min(_CANDIDATES, len(placed)))[1]
+    cells = np.sort(placed[found.reshape(len(lon), -1)], axis=1)
+    apart = distance(lon[:, None], lat[:, None], site.lon.flat[cells], site.lat.flat[cells])
+    order = np.argsort(apart, axis=1, kind="stable")
+    return np.take_along_axis(cells, order, 1), np.take_along_axis(apart, order, 1)

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from seadrift.evaluate.averages import LEAST_DRIFTERS
-from seadrift.evaluate.grid import Column, Grid, number, words
-from seadrift.evaluate.page import in_notebook
-from seadrift.evaluate.protocol import CAVEATS
+from seadrift.evaluate.bootstrap import interval_note
+from seadrift.evaluate.reporting.page import in_notebook
+from seadrift.evaluate.reporting.remarks import CAVEATS, caveat_notes, left_out_notes
+from seadrift.evaluate.reporting.text_table import Column, TextTable, number, words
 from seadrift.times import HOUR, clock, from_seconds
 from seadrift.wording import counted, printable
 
 if TYPE_CHECKING:
-    from seadrift.evaluate.result import Backtest
+    from seadrift.evaluate.tracks.result import Backtest
 
 _MOST_GROUPS = 12
 _SHORTFALLS = {
@@ -43,7 +43,9 @@ def key_rows(result: "Backtest", table: pd.DataFrame, most: int = 3) -> pd.DataF
     return table[table.lead_hours.isin(sorted(set(table.lead_hours))[-most:])]
 
 
-def tabulate(result: "Backtest", table: pd.DataFrame, columns: Mapping[str, Column], by: str | None = None) -> Grid:
+def tabulate(
+    result: "Backtest", table: pd.DataFrame, columns: Mapping[str, Column], by: str | None = None
+) -> TextTable:
     """A block for each group and lead, with a row for each model."""
     whole = result.contest.protocol.whole_tracks
     keys = ({by: words(by)} if by else {}) | {"lead": lambda row: "end" if whole else f"{row.lead_hours:.3g} h"}
@@ -53,10 +55,10 @@ def tabulate(result: "Backtest", table: pd.DataFrame, columns: Mapping[str, Colu
         table.loc[table.failed == table.cases, scores] = float("nan")
     flattered = any(entry.caveats for entry in result.entries.values())
     caveats = {"protocol": words("protocol", None)} if flattered else {}
-    return Grid.of(table, keys, {"model": words("model"), **columns, **caveats})
+    return TextTable.of(table, keys, {"model": words("model"), **columns, **caveats})
 
 
-def summary(result: "Backtest", by: str | None, weight: str, leads: int = 3) -> Grid:
+def summary(result: "Backtest", by: str | None, weight: str, leads: int = 3) -> TextTable:
     table = result.scores(by, weight=weight)
     ratios = result.compare(by=by, weight=weight)[["ratio", "ratio_low", "ratio_high"]]
     table = key_rows(result, table.join(ratios), leads)
@@ -112,24 +114,16 @@ def case_notes(result: "Backtest", by: str | None = None) -> list[str]:
         for status, meaning in _SHORTFALLS.items():
             if count := statuses.str.contains(status).sum():
                 notes.append(f"{printable(label, 32)} {meaning.format(counted(count, 'case'))}.")
-    if result.left_out:
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in result.left_out.items())
-        notes.append(f"Issue times left out for every model: {reasons}.")
+    notes += left_out_notes(result.left_out)
     if by and (more := result.cases[by].nunique() - _MOST_GROUPS) > 0:
         notes.append(f"… and {more:,} more by {by}; save a .csv file to see them all.")
     if len(result.entries) > 1 and by != "id":
-        enough = result.cases.id.nunique() >= LEAST_DRIFTERS
-        notes.append(
-            "Brackets hold 95% intervals, bootstrapped over drifters."
-            if enough
-            else f"With under {LEAST_DRIFTERS} drifters there are no intervals, and differences may be chance."
-        )
+        notes.append(interval_note(result.cases.id.nunique(), "drifters"))
     return notes
 
 
 def _notes(result: "Backtest", by: str | None) -> list[str]:
-    warnings = [f"{name.capitalize()}: {meaning}" for name, meaning in caveats(result).items()]
-    return [*warnings, *training_notes(result), *case_notes(result, by)]
+    return [*caveat_notes(caveats(result)), *training_notes(result), *case_notes(result, by)]
 
 
 def to_text(result: "Backtest", by: str | None, weight: str) -> str:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from seadrift.arrays import Bools, Floats, Ints, Vectors
-from seadrift.evaluate.energy import energy_score
-from seadrift.evaluate.replay import Answers
-from seadrift.evaluate.trials import Trials
+from seadrift.evaluate.tracks.energy import energy_score
+from seadrift.evaluate.tracks.replay import Answers
+from seadrift.evaluate.tracks.trials import Trials
 from seadrift.forecasting.hindsight import Hindsight
 from seadrift.geo import displacement, wrap_lon
 

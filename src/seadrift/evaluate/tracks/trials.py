@@ -6,9 +6,10 @@ import numpy as np
 
 from seadrift.arrays import Bools, Floats, Ints
 from seadrift.errors import SeadriftError
-from seadrift.evaluate.protocol import Protocol
-from seadrift.evaluate.splits import Split
-from seadrift.evaluate.timeline import Timeline, ranges
+from seadrift.evaluate.reporting.remarks import tally
+from seadrift.evaluate.tracks.protocol import Protocol
+from seadrift.evaluate.tracks.splits import Split
+from seadrift.evaluate.tracks.timeline import Timeline, ranges
 from seadrift.fields import Forcing
 from seadrift.forecasting.batch import Batch
 from seadrift.forecasting.hindsight import Hindsight
@@ -107,13 +108,12 @@ def _covered(forcing: Forcing, lon: Floats, lat: Floats, start: Floats, end: Flo
 
 def _no_cases(line: Timeline, split: Split, protocol: Protocol, left_out: dict[str, int]) -> NoCases:
     if left_out:
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in left_out.items())
         remedy = (
             f"give a shorter --every, so that some fall within {_OLDEST_FIX / HOUR:g} h after a fix"
             if max(left_out, key=left_out.__getitem__) == _SILENT
             else "give tracks that drift on afterwards, and grids that cover them"
         )
-        return NoCases(f"No issue time can be scored ({reasons}); {remedy}.")
+        return NoCases(f"No issue time can be scored ({tally(left_out)}); {remedy}.")
     first, last = iso(from_seconds(np.array([line.first.min(), line.last.max()])))
     return NoCases(
         f"The fixes run from {first} to {last}, which leaves no issue time with {protocol.history / HOUR:g} h of track "

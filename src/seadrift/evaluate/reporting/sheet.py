@@ -1,18 +1,19 @@
 """A sheet of charts: rows of three panels over one legend."""
 
+import io
 import json
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from seadrift.coast import CREDIT
 from seadrift.plot.colours import BLUE, FAINT, GREEN, INK, ORANGE, RED
@@ -50,9 +51,11 @@ def write(rows: Rows, symbols: Symbols, path: Path, title: str, subtitle: str, p
         figure.savefig(path, format="png", metadata={"Title": title, "Comment": json.dumps(dict(provenance))})
 
 
-def write_bare(rows: Rows, symbols: Symbols, file: IO[bytes]) -> None:
+def to_png(rows: Rows, symbols: Symbols) -> bytes:
+    """With no heading, for a page."""
     with _figure(rows, symbols, margin=0) as figure:
-        figure.savefig(file, format="png", metadata={"Software": None})
+        figure.savefig(file := io.BytesIO(), format="png", metadata={"Software": None})
+    return file.getvalue()
 
 
 def line_of(labels: Sequence[str], label: str) -> dict[str, Any]:
@@ -69,6 +72,13 @@ def finish(axes: Axes, heading: str, across: str) -> None:
 def finish_by_lead(axes: Axes, heading: str) -> None:
     finish(axes, heading, "lead, hours")
     axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 1.2, 2, 2.4, 3, 6, 10]))
+
+
+def finish_coverage(axes: Axes, percent: int) -> None:
+    axes.axhline(percent / 100, color=INK, linewidth=0.8, zorder=1.9)  # under the curves
+    finish_by_lead(axes, f"Share inside the {percent}% circle")
+    axes.set_ylim(0, 1.02)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
 @contextmanager

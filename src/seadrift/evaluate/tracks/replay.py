@@ -8,9 +8,9 @@ import numpy as np
 
 from seadrift.arrays import Bools, Floats, Ints, Texts, Vectors
 from seadrift.errors import SeadriftError
-from seadrift.evaluate.feed import Feed
-from seadrift.evaluate.protocol import Protocol
-from seadrift.evaluate.trials import Trials
+from seadrift.evaluate.tracks.feed import Feed
+from seadrift.evaluate.tracks.protocol import Protocol
+from seadrift.evaluate.tracks.trials import Trials
 from seadrift.forecasting.batch import Batch
 from seadrift.forecasting.cases import Cases, Outlook
 from seadrift.forecasting.issuing import issue

@@ -1,0 +1,1 @@
+"""What the backtests share in showing their scores: tables, charts, pages and files."""

@@ -1,0 +1,1 @@
+"""The backtest of forecasts of tracks: cases, replays, scores and reports."""
