@@ -7,7 +7,7 @@ whichever applies. So a model exists once, and reader and writer cannot disagree
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
 
-from seadrift.packing.compiled import routine
+from seadrift.packing.compiled import choose, routine
 from seadrift.packing.streams import BACK_BITS, FRONT, FULL, HELD, HIGH, LOW, WINDOW, WORD, Stream
 
 BLANK = np.iinfo(np.int64).min
@@ -28,8 +28,8 @@ def code_bit(stream: Stream, context: int, bit: bool) -> bool:
     middle = low + ((high - low) * chance >> 16)
     if reading:
         bit = state[WINDOW] <= middle
-    low, high = (low if bit else middle + 1), (middle if bit else high)
-    chance += ((65472 if bit else 64) - chance) * _RATES[seen] >> 16
+    low, high = choose(bit, low, middle + 1), choose(bit, middle, high)
+    chance += (choose(bit, 65472, 64) - chance) * _RATES[seen] >> 16
     models[np.uint64(context)] = chance << 8 | min(seen + 1, 127)
     while (low ^ high) >> 24 == 0:
         at = state[FRONT]
@@ -91,7 +91,7 @@ def code_number(stream: Stream, contexts: int, value: int, level: int) -> int:
     size, actual = abs(value), bit_length(abs(value))
     # One loop serves longer and shorter, as no processor can foresee which it will be.
     longer = code_bit(stream, here, actual >= expected)
-    start, way, room = expected - 1 + longer, 2 * longer - 1, (62 - expected if longer else expected - 1)
+    start, way, room = expected - 1 + longer, 2 * longer - 1, choose(longer, 62 - expected, expected - 1)
     steps = 0
     while steps < room and code_bit(stream, here + 6 - 5 * longer + min(steps, 4), (actual - start) * way > steps):
         steps += 1

@@ -14,7 +14,7 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 _SOURCES = fingerprint(
     *(
         f"packing/{name}.py"
-        for name in ("compiled", "streams", "bits", "series", "positions", "columns", "reed_solomon")
+        for name in ("compiled", "streams", "bits", "series", "positions", "weights", "columns", "reed_solomon")
     )
 )
 
@@ -40,3 +40,16 @@ def _stack_zeros(typing: Any, count: Any) -> Any:
 
 stack_zeros: Any = intrinsic(prefer_literal=True)(_stack_zeros)
 """A constant number of int64, good until the caller returns. Unlike an array's, they can stay in registers."""
+
+
+def _choose(typing: Any, condition: Any, first: Any, second: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        chosen = builder.select(*given)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
+
+
+choose: Any = intrinsic(_choose)
+"""`first if condition else second` with no branch, for a condition that no processor could foresee."""

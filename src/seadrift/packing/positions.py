@@ -18,11 +18,12 @@ from seadrift.packing.bits import (
 from seadrift.packing.compiled import kernel, routine, stack_zeros
 from seadrift.packing.series import median_step
 from seadrift.packing.streams import STATE_SIZE, Stream, Streams, Wholes, resume, suspend
+from seadrift.packing.weights import LANES, nudge, weighted_sum
 
 _REMAINDERS = NUMBER_CONTEXTS
 _IS_BLANK, _IS_STALE, _IS_OFF_GRID = 2 * NUMBER_CONTEXTS + np.array([0, 8, 24])
-# What is remembered of each axis: four velocities, their mean, two levels, the place, and seven weights.
-_MEAN, _FAST, _SLOW, _LINE, _VALUE, _STEP, _WEIGHTS, _SLOTS = 4, 5, 6, 7, 8, 9, 10, 17
+# What is remembered of each axis: four velocities, their mean, two levels, the place, and the last step.
+_MEAN, _FAST, _SLOW, _LINE, _VALUE, _STEP, _SLOTS = range(4, 11)
 # Grid lines in a degree that trackers use: decimals of degrees, of minutes and of seconds.
 _GRIDS = np.unique(np.outer([1, 2, 5, 60, 3600], 10 ** np.arange(8)))
 _SAMPLES = 48
@@ -32,18 +33,22 @@ _SAMPLES = 48
 def code_positions(streams: Streams, places: Wholes, time: Wholes, scale: int) -> None:
     """`places` is longitudes above latitudes, in `scale` parts of a degree. When reading, it must come as zeros."""
     for chunk in range(len(streams.states)):
-        rows = slice(streams.offsets[chunk], streams.offsets[chunk + 1])
-        stream = resume(streams, chunk, streams.reading, stack_zeros(STATE_SIZE))
-        _code_track(stream, places[0][rows], places[1][rows], time[rows], scale)
-        suspend(streams, chunk, stream)
+        if streams.reading:  # each way is compiled apart, with no trace of the other
+            _code_chunk(streams, chunk, True, places, time, scale)
+        else:
+            _code_chunk(streams, chunk, False, places, time, scale)
 
 
 @routine
-def _code_track(stream: Stream, lon: Wholes, lat: Wholes, time: Wholes, scale: int) -> None:
+def _code_chunk(streams: Streams, chunk: int, reading: bool, places: Wholes, times: Wholes, scale: int) -> None:
+    rows = slice(streams.offsets[chunk], streams.offsets[chunk + 1])
+    lon, lat, time = places[0][rows], places[1][rows], times[rows]
+    stream = resume(streams, chunk, reading, stack_zeros(STATE_SIZE))
     grid = min(max(code_parameter(stream, 0 if stream.reading else _true_grid(lon, lat, scale)), 1), scale)
     beat = max(code_parameter(stream, 0 if stream.reading else median_step(time, 1)), 1)
     east, north, off_grid = stack_zeros(_SLOTS), stack_zeros(_SLOTS), stack_zeros(2)
-    east[_WEIGHTS], east[_WEIGHTS + 1] = north[_WEIGHTS], north[_WEIGHTS + 1] = 4096, 2048
+    eastward, northward = stack_zeros(LANES), stack_zeros(LANES)
+    eastward[0], eastward[1] = northward[0], northward[1] = 4096, 2048
 
     blanks = stales = moves = usual_pace = moved_at = 0
     for row in range(len(time)):
@@ -63,13 +68,14 @@ def _code_track(stream: Stream, lon: Wholes, lat: Wholes, time: Wholes, scale: i
                 usual_pace = magnitude(pace)
             longer = (magnitude(pace) - usual_pace) >> 1
             usual_pace += longer >> 3
-            _code_axis(stream, east, north, off_grid, lon[row], grid, scale, pace, longer, moves)
-            _code_axis(stream, north, east, off_grid, lat[row], grid, scale, pace, longer, moves)
+            _code_axis(stream, east, north, eastward, off_grid, lon[row], grid, scale, pace, longer, moves)
+            _code_axis(stream, north, east, northward, off_grid, lat[row], grid, scale, pace, longer, moves)
             if moves:
                 _remember(east, pace, moves)
                 _remember(north, pace, moves)
             moves, moved_at = moves + 1, row
         lon[row], lat[row] = east[_VALUE], north[_VALUE]
+    suspend(streams, chunk, stream)
 
 
 @routine
@@ -84,6 +90,7 @@ def _code_axis(
     stream: Stream,
     own: Wholes,
     other: Wholes,
+    weights: Wholes,
     off_grid: Wholes,
     value: int,
     grid: int,
@@ -94,7 +101,7 @@ def _code_axis(
 ) -> None:
     """The nearest line of the grid, then any remainder. `off_grid` holds the remainders' history and level."""
     line = value if grid == scale or stream.reading else (value * grid + scale // 2) // scale
-    line = _code_move(stream, own, other, line, pace, longer, moves) if moves else code_parameter(stream, line)
+    line = _code_move(stream, own, other, weights, line, pace, longer, moves) if moves else code_parameter(stream, line)
     own[_LINE] = own[_VALUE] = line
     if grid != scale:
         own[_VALUE] = (line * scale + grid // 2) // grid
@@ -106,20 +113,17 @@ def _code_axis(
 
 
 @routine
-def _code_move(stream: Stream, own: Wholes, other: Wholes, line: int, pace: int, longer: int, moves: int) -> int:
+def _code_move(
+    stream: Stream, own: Wholes, other: Wholes, weights: Wholes, line: int, pace: int, longer: int, moves: int
+) -> int:
     """The miss of a linear guess, whose weights learn from signs alone so that a wild fix cannot upset them."""
     changes = own[0] - own[1], own[1] - own[2], own[2] - own[3]
     features = own[_MEAN], own[0] - own[_MEAN], *changes, other[0] - other[_MEAN], other[0] - other[1]
-    velocity = 0
-    for k in range(len(features)):
-        velocity += own[_WEIGHTS + k] * features[k]
-    guess = ((velocity >> 12) * pace + 128) >> 8
+    guess = ((weighted_sum(weights, features) >> 12) * pace + 128) >> 8
 
     level = ((own[_FAST] + own[_SLOW]) >> 1) + longer
     miss = code_number(stream, 0, line - own[_LINE] - guess, level)
-    nudge = sign(miss) * (8 + 2048 // (moves + 8))
-    for k in range(len(features)):
-        own[_WEIGHTS + k] = clamp(own[_WEIGHTS + k] + nudge * sign(features[k]), 16384)
+    nudge(weights, features, sign(miss) * (8 + 2048 // (moves + 8)))
     seen = magnitude(miss) - longer
     own[_FAST] += (seen - own[_FAST]) >> _settling(moves, 2)
     own[_SLOW] += (seen - own[_SLOW]) >> _settling(moves, 5)
