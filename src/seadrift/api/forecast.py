@@ -61,7 +61,8 @@ def forecast(
         replace(each, sources=shards.sources, notes=shards.notes) for each in (made.past, made.set_aside)
     )
     named = _named(issuer, shards.sources, replace(made, past=past, set_aside=set_aside), service)
-    return Forecast.of(named, issuer.grids)
+    extended = partial(service.newest, issuer.forcing, issuer.extender) if service and issuer.extender else None
+    return Forecast.of(named, issuer.grids, extended)
 
 
 def forecast_in_parts(

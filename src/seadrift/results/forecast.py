@@ -1,6 +1,6 @@
 """`Forecast`: a prediction that can save, convert and show itself."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
 from importlib import import_module
 from pathlib import Path
@@ -40,10 +40,15 @@ class Forecast(Prediction):
 
     forcing: Forcing | None = None
     """What its map shows as arrows."""
+    _extended: Callable[[], Forcing] | None = None
+    """That forcing with its forecast of currents, which is made again only for a map."""
 
     @classmethod
-    def of(cls, prediction: Prediction, forcing: Forcing | None = None) -> Self:
-        return cls(**{field.name: getattr(prediction, field.name) for field in fields(Prediction)}, forcing=forcing)
+    def of(
+        cls, prediction: Prediction, forcing: Forcing | None = None, extended: Callable[[], Forcing] | None = None
+    ) -> Self:
+        values = {field.name: getattr(prediction, field.name) for field in fields(Prediction)}
+        return cls(**values, forcing=forcing, _extended=extended)
 
     def select(self, ids: str | Iterable[str]) -> Self:
         """Only these tracks, in the order that they have here."""
@@ -75,7 +80,7 @@ class Forecast(Prediction):
         """The interactive map, which shows itself in a notebook."""
         from seadrift.plot.interactive.forecast import forecast_scene
 
-        return forecast_scene(self, self.forcing or Forcing())
+        return forecast_scene(self, self._extended() if self._extended else self.forcing or Forcing())
 
     def to_pandas(self) -> "pd.DataFrame":
         """Rows `id, time, lead_hours, lon, lat, radius50_km, radius90_km, status`; a skipped track has one, blank."""
@@ -93,7 +98,7 @@ class Forecast(Prediction):
 
     def __getstate__(self) -> dict[str, Any]:
         """Fields read open files, which cannot go to another process."""
-        return vars(self) | {"forcing": None}
+        return vars(self) | {"forcing": None, "_extended": None}
 
     def _repr_html_(self) -> str:
         return forecast_text.to_html(self)

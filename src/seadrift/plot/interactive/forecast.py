@@ -18,7 +18,7 @@ from seadrift.plot.interactive.layers import Layer, Numbers, State
 from seadrift.plot.interactive.scene import MOST_TIMES, Scene, Table, Timeline, evenly
 from seadrift.plot.interactive.tracks import fineness, names_of, track_lines
 from seadrift.prediction import Prediction
-from seadrift.times import HOUR, to_seconds
+from seadrift.times import HOUR, clock, to_seconds
 from seadrift.tracks import Tracks
 from seadrift.wording import printable
 
@@ -51,6 +51,8 @@ def forecast_scene(
     shown += _ahead(forecast, leads)
     flow = flow_layers(forcing, *layers.places_of(shown), seconds_at)
     notes = [*text.extension_lines(forecast), *text.set_aside_lines(forecast), *text.skipped_lines(forecast)]
+    if forcing.forecast_from is not None and len(forecast.provenance["settings"].get("currents_forecast_from", ())) > 1:
+        notes.append(f"The arrows are of the newest forecast of currents, from {clock(forcing.forecast_from)} UTC.")
     if not together:
         arrows = ", and arrows show the time of the nearest drifter" * bool(flow)
         notes.append(f"The slider counts from each drifter's own issue time{arrows}.")
