@@ -155,12 +155,31 @@ def test_a_backward_run_across_the_dateline(opened):
     assert chart.colours(*move(-179.9, 25.0, -0.5 * 86400))[0, 0] < 150
 
 
+def test_one_of_a_few_particles_tells_its_fate_and_not_its_path(opened):
+    run = sd.simulate(steady(0.5, 0.0), sd.Release(-11.0, 39.0), at=ISSUED, hours=12)
+    assert opened(run).hover(run.paths.lon[0, -1], run.paths.lat[0, -1]).startswith("Drifting Particle")
+
+
 def test_a_users_own_coast_is_drawn(opened, tmp_path):
     (islet := tmp_path / "islet.geojson").write_text(shapely.to_geojson(shapely.box(-11.0, 38.95, -10.95, 39.05)))
     chart = opened(sd.simulate(steady(0.3, 0.0), sd.Release(-11.1, 39.0), at=ISSUED, hours=12, coastline=islet))
     chart.fit(-11.2, -10.8, 38.9, 39.1)
     assert chart.shows(LAND, -10.975, 39.03) and chart.shows(SEA, -10.93, 39.03, reach=3)
     assert "islet.geojson" in chart.text("footer") and str(tmp_path) not in (tmp_path / "map.html").read_text("utf-8")
+
+
+def test_a_forecast_in_forecast_currents_has_their_arrows_and_none_from_later(opened):
+    values = made_up_radar.currents(7, holes=0.0).copy()
+    values[120:] = 1.5
+    times = made_up_radar.START + np.arange(110, 120) * np.timedelta64(1, "h")
+    track = sd.Tracks.from_rows(np.full(10, "a"), times, np.linspace(-29.42, -29.4, 10), np.full(10, 35.4))
+    sea = sd.Forcing(made_up_radar.field(values))
+    chart = opened(sd.forecast(track, sea, model="physics", hours=6, extend="day-mean"))
+    for layer in "50% region", "90% region":
+        chart.switch(layer)
+    tips = " ".join(chart.hover(-29.4 + k / 500, 35.43) for k in range(8))
+    expected = abs(sd.forecast_currents(sea, model="day-mean", at=times[-1], hours=6).mean.values[-1, 2, 3])
+    assert float(re.search(r"Current Speed (\S+) m/s", tips)[1]) == pytest.approx(expected, abs=0.02)
 
 
 def test_a_scene_shows_itself_in_a_notebook(page):
@@ -194,5 +213,5 @@ def test_currents_show_what_was_observed_and_what_is_forecast(opened, west):
         chart.slide(frame)
         flow = result.mean.values[frame, 2, 3]
         told = re.search(rf"Speed (\S+) m/s Toward (\d+)° Origin {origin}", chart.hover(west + 0.6, 35.4))
-        assert abs(float(told[1]) * np.exp(1j * np.radians(90 - int(told[2]))) - flow) < 0.015
+        assert abs(float(told[1]) * np.exp(1j * np.radians(90 - int(told[2]))) - flow) < 0.008
     assert chart.shows(SEA, west - 0.03, 35.03) and not chart.shows(SEA, west + 0.15, 35.05)

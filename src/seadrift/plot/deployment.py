@@ -123,7 +123,7 @@ def _draw_leaders(chart: Chart, found: Findings) -> Legend:
         if all(np.hypot(*(place - places[other])) >= _BADGE * chart.point for other in numbered):
             numbered.append(k)
             font: dict[str, Any] = {"size": 7.5, "weight": "bold", "color": "white", "zorder": _NUMBERS}
-            chart.axes.text(*place, str(k + 1), ha="center", va="center_baseline", **font)
+            chart.axes.text(place[0], place[1], str(k + 1), ha="center", va="center_baseline", **font)
     disc = {"marker": "o", "mec": "white", "mew": 0.8}
     chart.points(lon[:count], lat[:count], ms=4.5, color=INK, **disc)
     if found.reach_km:

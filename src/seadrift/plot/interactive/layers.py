@@ -189,7 +189,7 @@ def arrows(
     """
     speeds = np.abs(velocity[np.isfinite(velocity)])
     brisk = max(float(np.percentile(speeds[:: len(speeds) // 20_000 + 1], 95)) if len(speeds) else 0, 0.01)
-    decimals = 3 if brisk < 0.2 else 2
+    decimals = 3 if brisk < 3 else 2  # enough that a slack current's bearing is right on hover
     content = {**positions(lon, lat), "u": packed(velocity.real, decimals), "v": packed(velocity.imag, decimals)}
     content |= {"spacing": packed(spacing), "brisk": brisk, "colour": colour}
     if marked and marked[0].any():

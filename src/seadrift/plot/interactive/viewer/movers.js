@@ -1,8 +1,10 @@
 // Points that move with the slider: particles, and drifters.
 
+const SPECK = 4; // pixels; smaller ones are a cloud, and give way to lines on hover
+
 class Movers {
   constructor(data, projection, frames) {
-    Object.assign(this, { data, frames, sheet: "moving", rank: data.titles ? 0 : 2 });
+    Object.assign(this, { data, frames, sheet: "moving", rank: data.titles ? 0 : data.size < SPECK ? 2 : 0.5 });
     this.plane = projected(projection, data);
     this.span = extent(this.plane.x);
     this.sprites = data.states.map(({ colour }) => sprite("dot", data.size, colour));
@@ -11,7 +13,7 @@ class Movers {
   draw(pen, view, time) {
     const { state, states, size } = this.data,
       frame = Math.floor(time),
-      small = size < 4;
+      small = size < SPECK;
     const wide = size * clamp(view.growth ** 0.3, 0.7, 2); // fine dots would be lost on zooming in
     states.forEach(({ colour }, code) => {
       Object.assign(pen, { fillStyle: colour, globalAlpha: small && !code ? 0.55 : 1 });

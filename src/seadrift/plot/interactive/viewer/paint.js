@@ -98,9 +98,8 @@ function drawLabels(pen, view, labels) {
     const width = pen.measureText(text).width,
       down = y - 9;
     const free = (left) => taken.every(([a, b, c]) => Math.abs(down - c) > 14 || left > b + 4 || left + width < a - 4);
-    const sides = [x + 10, x - 10 - width],
-      edge = (view.width * (1 + PADDING)) / (1 + 2 * PADDING);
-    const left = (x + 10 + width > edge ? sides.reverse() : sides).find(free);
+    const inWindow = x + 10 + width < (view.width * (1 + PADDING)) / (1 + 2 * PADDING);
+    const left = [x + 10, x - 10 - width].slice(inWindow ? 0 : 1).find(free);
     if (left === undefined) continue;
     taken.push([left, left + width, down]);
     haloed(pen, text, left, down);
