@@ -12,7 +12,7 @@ from seadrift.api.simulate import simulate
 from seadrift.coast import distance_to_land
 from seadrift.engine.release import Release
 from seadrift.errors import SeadriftError
-from seadrift.geo import distance
+from seadrift.geo import Box, distance
 from seadrift.io.output import PathLike, check_outputs, staged
 from seadrift.io.tables import write_table
 from seadrift.plot import forecast as forecast_map
@@ -21,12 +21,14 @@ from seadrift.progress import progress
 from seadrift.results.forecast import Forecast
 from seadrift.synthetic import synthetic_sea
 from seadrift.synthetic.export import write_field
+from seadrift.synthetic.radar import radar_series
 from seadrift.tracks import Tracks
 
 _DRIFTERS, _ON_THE_MAP, _DAYS_OF_HISTORY = 60, 6, 7
 _LEADS = (24, 48, 72)
 _COASTAL = 50e3  # metres
 _DEBRIS = Release(-9.5, 39.45, particles=3000)
+_RADAR = Box(west=-10.75, east=-9.0, south=38.5, north=40.0)
 _HEADING = "seadrift demo: a synthetic sea off Portugal"
 _SYNTHETIC = "synthetic", "the sea and its drifters are made up"
 _FILES = {
@@ -39,6 +41,7 @@ _FILES = {
     "tracks.csv": "the fixes up to the issue time",
     "currents.nc": "the imperfect model's currents",
     "wind.nc": "its wind",
+    "radar.nc": "the true currents off Peniche up to the issue time, with noise and holes",
     "report.txt": "this text",
 }
 
@@ -117,6 +120,7 @@ def demo(folder: PathLike = "seadrift-demo") -> Demo:
         write_table(tracks.to_pandas(), draft["tracks.csv"])
         for role, name in (("current", "currents.nc"), ("wind", "wind.nc")):
             write_field(sea.model.fields[role], role, draft[name])
+        write_field(radar_series(sea, _RADAR, issued), "current", draft["radar.nc"])
         draft["report.txt"].write_text(result.table() + "\n", encoding="utf-8")
     return result
 

@@ -28,5 +28,6 @@ def write_field(field: Field, role: str, path: Path) -> None:
         "lat": ("lat", field.lat, {"standard_name": "latitude", "units": "degrees_north"}, {"_FillValue": None}),
         "lon": ("lon", field.lon, {"standard_name": "longitude", "units": "degrees_east"}, {"_FillValue": None}),
     }
-    about = {"Conventions": "CF-1.10", "title": f"Synthetic {role}", "source": f"seadrift {__version__}"}
+    title = f"Synthetic {'HF radar ' * bool(field.patchy)}{role}"
+    about = {"Conventions": "CF-1.10", "title": title, "source": f"seadrift {__version__}"}
     xr.Dataset(components, axes, about).to_netcdf(path, engine="netcdf4")
