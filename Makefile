@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint bench retrain
+.PHONY: demo test lint docs bench retrain
 
 demo: $(VENV)/.installed
 	$(BIN)/seadrift demo
@@ -16,6 +16,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Writes the command and Python references from the code.
+docs: $(VENV)/.installed
+	$(BIN)/python docs/write_reference.py
 
 # ONLY="forecast trajan" picks features or peers, and SMALL=1 runs only the smallest sizes.
 bench: $(VENV)/.installed-dev

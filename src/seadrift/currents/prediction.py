@@ -34,6 +34,7 @@ class CurrentPrediction:
 
     @property
     def issued(self) -> np.datetime64:
+        """The issue time."""
         return from_seconds(self.past.end)[()]
 
     @property
@@ -48,6 +49,7 @@ class CurrentPrediction:
 
     @cached_property
     def mean(self) -> Series:
+        """The past that is shown, and then the expected current."""
         return self._after_the_past(self.outlook.mean)
 
     def member(self, number: int) -> Series:

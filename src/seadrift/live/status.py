@@ -52,6 +52,7 @@ class WatchStatus:
     """`id, time, lead_hours, lon, lat, radius50_km, radius90_km` of the last forecast, at the leads that are scored."""
 
     def to_dict(self) -> dict[str, Any]:
+        """What `seadrift watch --json` prints."""
         return asdict(self)
 
     def table(self) -> str:

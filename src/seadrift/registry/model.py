@@ -37,6 +37,7 @@ class Model:
 
     @property
     def needs_training(self) -> bool:
+        """Whether it cannot be used until it is trained."""
         return not self.training and getattr(self.members[0].forecaster, "NEEDS_TRAINING", False)
 
     @property
@@ -45,6 +46,7 @@ class Model:
         return self.training["drifters"] if self.training else getattr(self.members[0].forecaster, "seen", {})
 
     def save(self, *paths: PathLike) -> None:
+        """Write it as a `.seadrift` file."""
         manifest = {"model": self.name, "settings": dict(self.settings), "training": dict(self.training)}
         manifest["family"] = self.family
         with staged(check_outputs(paths, [SUFFIX], self.sources)) as drafts:

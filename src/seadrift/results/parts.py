@@ -8,6 +8,8 @@ import pandas as pd
 
 @dataclass(frozen=True, eq=False)
 class Parts:
+    """A table that the workers of a cluster wrote, and that no one process has held."""
+
     folder: Path
     """Of Parquet files, which `pandas.read_parquet` and `dask.dataframe.read_parquet` read as one table."""
     summary: str

@@ -45,10 +45,12 @@ class Screening:
 
     @cached_property
     def flag(self) -> Texts:
+        """The name of each row's flag."""
         return np.array(flags.FLAGS, object)[self.verdicts.flag]
 
     @property
     def score(self) -> Floats:
+        """From 0 to 1; a flagged row has over 0.5."""
         return self.verdicts.score
 
     @cached_property
