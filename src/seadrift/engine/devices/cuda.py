@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from seadrift.arrays import Ints
 from seadrift.engine.devices import Advance
@@ -51,8 +52,13 @@ class _Gpu:
 
         def moved(value: Any) -> Any:
             if isinstance(value, np.ndarray):
-                pair = self._copies.get(id(value)) or before.get(id(value)) or (value, cuda.to_device(value))
+                pair = self._copies.get(id(value)) or before.get(id(value)) or (value, _uploaded(value))
                 return self._copies.setdefault(id(value), pair)[1]
             return getattr(value, "_make", tuple)(map(moved, value)) if isinstance(value, tuple) else value
 
         return moved(values)
+
+
+def _uploaded(array: NDArray[Any]) -> Any:
+    # An added axis has a stride of 0, which would give the array another type than its like in the other slots.
+    return cuda.to_device(array.ravel().reshape(array.shape))
