@@ -4,16 +4,21 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from engine.flows import LAT, LON, START, axis, eddies, field
 from engine.test_curved import SHAPES
 from engine.test_gaps import outage
-from numba import config, cuda
+from numba import config, cuda, typeof
 
 import seadrift as sd
 from seadrift.engine import Beaching, Bridge, Noise, Particles, Status, drift_paths, windows
+from seadrift.engine.assembly import Rules, assemble
+from seadrift.engine.devices.cuda_kernel import BLANKS, kernel_for
+from seadrift.engine.kernels.block import Clock
+from seadrift.engine.trail import Trail
 from seadrift.fields import Forcing
 from seadrift.geo import distance
 from seadrift.times import HOUR
@@ -121,3 +126,14 @@ def test_the_kernel_in_the_simulator():
 def test_a_device_that_cannot_do_the_run_is_refused_before_it_starts(options, words):
     with pytest.raises(sd.SeadriftError, match=words):
         sd.simulate(Forcing(field(0.1)), sd.Release(LON, LAT), at="2024-01-01", **options)
+
+
+@pytest.mark.skipif(config.ENABLE_CUDASIM, reason="the simulator compiles nothing")
+def test_the_kernel_compiles_for_an_h100(monkeypatch):
+    """The simulator runs plain Python, so only this finds a kernel calling something that a GPU lacks."""
+    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: SimpleNamespace(compute_capability=(9, 0)))
+    clock, steps = Clock(START, 1.0, STEP, STEP), np.array([1])
+    state, sea, _, _ = assemble(cloud(), Forcing(), clock, 1, Rules(coast="none"))
+    sea, rows = sea._replace(windows=(windows.NO_WINDOW,) * 2), Trail(state, steps).rows
+    kinds = tuple(map(typeof, (state, sea, clock, 0, 1, steps, steps, rows, BLANKS)))
+    assert ".entry" in cuda.compile_ptx(kernel_for(2).py_func, kinds, cc=(9, 0))[0]

@@ -25,7 +25,9 @@ def check_device(device: str, with_behaviour: bool) -> None:
     if with_behaviour:
         raise SeadriftError("A behaviour runs only on the CPU; leave out --device or --behaviour.")
     if not find_spec("numba_cuda"):
-        raise SeadriftError("--device cuda needs numba-cuda; install seadrift's `cuda` extra, or leave out --device.")
+        raise SeadriftError(
+            "--device cuda needs numba-cuda; install seadrift's `cuda12` or `cuda13` extra, to suit the driver."
+        )
     from numba import cuda
 
     if not cuda.is_available():
