@@ -126,7 +126,8 @@ class Tracks:
         """A table `id, time, lon, lat, …` with times in UTC."""
         import pandas as pd
 
-        fixes = {"id": self.ids[self.track_of_row], "time": self.time, "lon": self.lon, "lat": self.lat}
+        ids = pd.Series(self.ids).array.take(self.track_of_row)  # so that pandas converts each id once
+        fixes = {"id": ids, "time": self.time, "lon": self.lon, "lat": self.lat}
         return pd.DataFrame(fixes | dict(self.columns))
 
     def __repr__(self) -> str:
