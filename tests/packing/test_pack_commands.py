@@ -61,6 +61,12 @@ def test_sizes_are_given_for_the_fleet_and_each_drifter(run, tmp_path):
     assert sizes.sdpack[0] == pytest.approx(sd.pack(TABLE, "a.sdpack").size, rel=0.01)
 
 
+def test_a_long_list_of_sizes_is_cut_short_without_changing_any(run):
+    (table := fleet(23, 5)).to_csv("many.csv", index=False)
+    pd.testing.assert_frame_equal(sd.compare_sizes(table, drifters=2), sd.compare_sizes(table).head(3))
+    assert "first 20 drifters" in run("pack many.csv").stdout and "first 20" not in run("pack fixes.csv").stdout
+
+
 def test_gaps_are_filled(run):
     TABLE.drop([5, 6]).to_csv("gappy.csv", index=False)
     assert "2024-03-01T06:00:00Z" in run("fill gappy.csv").stdout

@@ -19,11 +19,17 @@ FLEET = "(fleet)"
 
 
 def compare_sizes(
-    tracks: TrackSource, *, decimals: int = DECIMALS, parity: float = PARITY, **options: Unpack[TableOptions]
+    tracks: TrackSource,
+    *,
+    decimals: int = DECIMALS,
+    parity: float = PARITY,
+    drifters: int | None = None,
+    **options: Unpack[TableOptions],
 ) -> pd.DataFrame:
     """Bytes for ids, times and positions: rows `id,rows,csv,gzip,delta_gzip,sdpack,ratio`, the whole fleet first.
 
     `ratio` is `delta_gzip` over `sdpack`. A drifter's `sdpack` is its share of the fleet's archive, with parity.
+    `drifters` lists only the first so many, which takes half the time.
     """
     decimals = whole_decimals(decimals)
     fixes = replace(read_tracks(tracks, **options), columns={})
@@ -34,9 +40,9 @@ def compare_sizes(
 
     table = fixes.to_pandas()
     codes, times = pd.factorize(table["time"])
-    table["time"] = times.astype(str).to_numpy(object)[codes]
+    table = table.astype({"id": object}).assign(time=pd.Series(times.astype(str).to_numpy(object)[codes], dtype=object))
     deltas = table.assign(**table.groupby("id")[["lon", "lat"]].diff().fillna(table[["lon", "lat"]]).round(decimals))
-    present = np.flatnonzero(rows := np.diff(fixes.offsets))
+    present = np.flatnonzero(rows := np.diff(fixes.offsets))[:drifters]
     ids, parts = fixes.ids[present], [fixes.rows(k) for k in present.tolist()]
     with ThreadPoolExecutor() as pool:  # gzip frees the interpreter to write the next text
         plain, of_deltas = [pool.map(_plain_and_gzipped, _as_csv(each, parts)) for each in (table, deltas)]
@@ -55,10 +61,13 @@ def compare_sizes(
 
 
 def _as_csv(table: pd.DataFrame, parts: list[slice]) -> list[bytes]:
-    """The whole table's file, then each part's."""
+    """The whole table's file, then each part's. The parts follow one another from its first row."""
     header = f"{','.join(table.columns)}\n".encode()
-    bodies = [table[rows].to_csv(header=False, index=False, lineterminator="\n").encode() for rows in parts]
-    return [header + body for body in (b"".join(bodies), *bodies)]
+    *bodies, rest = (
+        table[rows].to_csv(header=False, index=False, lineterminator="\n").encode()
+        for rows in (*parts, slice(parts[-1].stop if parts else 0, None))
+    )
+    return [header + body for body in (b"".join([*bodies, rest]), *bodies)]
 
 
 def _plain_and_gzipped(text: bytes) -> tuple[int, int]:

@@ -12,6 +12,7 @@ from seadrift.cli.reading import ReadingOptions, print_notes
 from seadrift.errors import SeadriftError
 from seadrift.packing import DECIMALS, MESSAGE_SUFFIX, PACKET_SIZE, PARITY, SUFFIX
 
+_SHOWN = 20
 _ONLY_FOR = {"append": SUFFIX, "parity": SUFFIX, "packet_size": MESSAGE_SUFFIX, "loss": MESSAGE_SUFFIX}
 
 
@@ -64,9 +65,11 @@ def pack(
         print_notes(packed.notes)
         print(packed)
     if reports or not paths:
-        table = compare_sizes(tracks, **given("decimals", "parity"), **options)
+        table = compare_sizes(tracks, drifters=None if reports else _SHOWN, **given("decimals", "parity"), **options)
         with staged(reports) as drafts:
             for draft in drafts:
                 write_table(table, draft, provenance(map(str, tracks), **given("decimals", "parity")))
         print("Bytes for ids, times and positions; only sdpack includes parity.")
-        print(table.to_string(index=False, max_rows=21))
+        print(table.head(1 + _SHOWN).to_string(index=False))
+        if table["rows"][0] > table["rows"][1 : 1 + _SHOWN].sum():
+            print(f"These are the first {_SHOWN} drifters; --sizes FILE lists them all.")
