@@ -115,6 +115,12 @@ def test_a_target_round_a_pole_is_drawn_without_its_seam(target, lats):
     assert all(np.ptp(lat) < 0.01 and np.ptp(lon) > 359.99 for lon, lat in lines)
 
 
+def test_a_grid_round_a_pole_has_no_gap_behind_it():
+    polar = sd.Forcing(sd.Field.from_arrays(np.linspace(-180, 180, 37), np.linspace(85, 90, 11), None, 0.0, 0.4))
+    lon = np.unique(sd.plan(polar, (0, 90, 20), (0, 90, 70), coast="none", **SMALL).to_pandas().lon)
+    assert np.diff(lon, append=lon[0] + 360) == pytest.approx(360 / len(lon))
+
+
 def test_a_map_names_no_folder(currents):
     plan = sd.plan(sd.read_forcing(currents), box(10, -3, 900, 3), FROM, **SMALL)
     assert str(currents) in plan.notes[0]

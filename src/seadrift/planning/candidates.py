@@ -19,7 +19,7 @@ from seadrift.fields import ROLES
 from seadrift.geo import wrap_lon
 from seadrift.io.geometry.shape_files import is_shape_file
 from seadrift.io.shapes import file_of
-from seadrift.planning.places import DEGREE_KM, Place, read_place, square_km, widened
+from seadrift.planning.places import DEGREE_KM, Place, circles_the_globe, read_place, square_km, widened
 from seadrift.wording import printable
 
 if TYPE_CHECKING:
@@ -124,6 +124,8 @@ def _grid(area: shapely.Geometry, count: int, usable: LandTest) -> tuple[Floats,
     for _ in range(_ROUNDS):
         cell = (height := max(height, finest)) / narrowing, height
         counts = max(round((east - west) / cell[0]), 1), max(round((north - south) / cell[1]), 1)
+        if circles_the_globe(area):  # its columns must meet behind the pole
+            cell = 360 / counts[0], height
         axes = (at + size * (np.arange(n) - (n - 1) / 2) for at, size, n in zip(middle, cell, counts, strict=True))
         lon, lat = (values.ravel() for values in np.meshgrid(*axes))
         kept = inside(area, lon, lat)

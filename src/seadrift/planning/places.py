@@ -56,6 +56,10 @@ def widened(shape: shapely.Geometry, km: float) -> shapely.Geometry:
     return placed([_widened_part(part, 1000.0 * km) for part in parts_of(shape)])
 
 
+def circles_the_globe(area: shapely.Geometry) -> bool:
+    return bool(area.bounds[2] - area.bounds[0] > 360 - 1e-6)
+
+
 def square_km(area: shapely.Geometry) -> float:
     """On a sphere."""
     equal_area = shapely.transform(

@@ -10,6 +10,7 @@ from seadrift.arrays import Floats
 from seadrift.coast.areas import LINES, parts_of
 from seadrift.geo import wrap_lon
 from seadrift.planning.findings import Findings
+from seadrift.planning.places import circles_the_globe
 from seadrift.plot.colours import RED
 
 SHADES = ("#fdf6d3", "#e3eeb0", "#a8d99a", "#5dbb8c", "#1f927f")
@@ -27,10 +28,6 @@ def top_of_scale(found: Findings) -> float:
     best = float(found.rows[found.column].max()) or 1.0
     decade = 10.0 ** math.floor(math.log10(best))
     return next(figure * decade for figure in _ROUND if figure * decade >= best * (1 - 1e-9))
-
-
-def circles_the_globe(area: shapely.Geometry) -> bool:
-    return bool(area.bounds[2] - area.bounds[0] > 360 - _HAIR)
 
 
 def edge_of(area: shapely.Geometry) -> list[tuple[Floats, Floats]]:

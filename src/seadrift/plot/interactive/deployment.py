@@ -11,6 +11,7 @@ from seadrift.engine.particles import Status
 from seadrift.geo import Box
 from seadrift.planning import wording
 from seadrift.planning.findings import Findings
+from seadrift.planning.places import circles_the_globe
 from seadrift.plot import deployment_looks as looks
 from seadrift.plot import run_looks
 from seadrift.plot.colours import BLUE, FAINT, INK
@@ -29,7 +30,7 @@ _MOST_CROSSED = 0.5  # of the candidates; more would only hide the scores
 
 def deployment_scene(found: Findings, notes: list[str]) -> Scene:
     scenario, first, area = found.scenario, found.paths[0].seconds, found.survey.course.target
-    clear = found.reach_km or found.aim == "time" or looks.circles_the_globe(area)  # a fill would tint the scores
+    clear = found.reach_km or found.aim == "time" or circles_the_globe(area)  # a fill would tint the scores
     target = layers.lines("Target", looks.edge_of(area), looks.TARGET, width=2.2, fill=0.0 if clear else 0.08)
     together = all(paths.seconds[0] == first[0] for paths in found.paths)
     around = looks.framed(found)
@@ -44,7 +45,7 @@ def deployment_scene(found: Findings, notes: list[str]) -> Scene:
         wording.title(found),
         wording.subtitle(found),
         shown,
-        Timeline((first - first[0]) / HOUR, from_seconds(first[0]) if together else None, opens_at=0),
+        Timeline((first - first[0]) / HOUR, from_seconds(first[0]) if together else None, opens_at=0, since="release"),
         notes=[wording.verdict(found), *wording.caveats(found), *run_looks.notes_to_pass_on(notes, scenario)],
         answers=True,
         tables=[_table(found)] if found.ranking.leaders else [],

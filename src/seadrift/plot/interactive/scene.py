@@ -30,12 +30,13 @@ _LEAST_REACH = 1500.0  # metres from the middle of the first view to its edge
 
 class Timeline(NamedTuple):
     hours: Floats
-    """In the order of play. They count from `origin`, or if there is none, from each drifter's own issue time."""
+    """In the order of play. They count from `origin`, or if there is none, from each drifter's own `since`."""
     origin: np.datetime64 | None
     opens_at: int = -1
     """Which of them is shown first."""
     counted: bool = True
     """Whether the hours mean something to the reader, beside the date."""
+    since: str = "issue time"
 
 
 class Table(NamedTuple):
@@ -138,6 +139,7 @@ def _timeline(timeline: Timeline) -> dict[str, Any]:
         "origin": None if timeline.origin is None else float(to_seconds(timeline.origin)),
         "opensAt": int(timeline.opens_at % len(timeline.hours)),
         "counted": timeline.counted,
+        "since": timeline.since,
     }
 
 

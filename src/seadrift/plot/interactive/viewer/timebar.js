@@ -57,9 +57,9 @@ class Timebar {
   move(time) {
     this.time = time;
     if (this.timeline) {
-      const { hours, origin, counted } = this.timeline,
+      const { hours, origin, counted, since } = this.timeline,
         hour = hours[this.frame];
-      const date = origin === null ? "from each issue time" : clockText(Math.round(origin + 3600 * hour));
+      const date = origin === null ? `from each ${since}` : clockText(Math.round(origin + 3600 * hour));
       const lead = `${hour > 0 ? "+" : hour < 0 ? "−" : ""}${figures(Math.abs(hour), 4)} h`;
       [this.lead.textContent, this.date.textContent] = counted ? [lead, date] : [date.slice(0, 10), date.slice(11)];
       Object.assign(this.slider, { value: this.frame, ariaValueText: counted ? `${lead}, ${date}` : date });
