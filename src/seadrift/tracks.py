@@ -41,9 +41,7 @@ class Tracks:
         cls, ids: NDArray[Any], time: Times, lon: Floats, lat: Floats, columns: Mapping[str, NDArray[Any]] | None = None
     ) -> Self:
         """Group and sort rows that each carry their id. Rows with the same id and time keep their order."""
-        import pandas as pd
-
-        track, names = pd.factorize(ids, sort=True)
+        track, names = _numbered(np.asarray(ids))
         order = _in_order(track, time)
         return cls(
             ids=np.array([str(name) for name in names], object),
@@ -132,6 +130,18 @@ class Tracks:
 
     def __repr__(self) -> str:
         return f"<Tracks: {len(self):,} tracks, {len(self.time):,} rows>"
+
+
+def _numbered(ids: NDArray[Any]) -> tuple[Ints, NDArray[Any]]:
+    """Each row's place among the sorted ids, and those ids. If rows come in runs, only the first of each is hashed."""
+    import pandas as pd
+
+    sample = ids[:1000]
+    if 2 * np.sum(sample[1:] != sample[:-1]) >= len(sample):
+        return pd.factorize(ids, sort=True)
+    starts = np.flatnonzero(np.append(True, ids[1:] != ids[:-1]))
+    track, names = pd.factorize(ids[starts], sort=True)
+    return track.repeat(np.diff(starts, append=len(ids))), names
 
 
 def _in_order(track: Ints, time: Times) -> Ints:

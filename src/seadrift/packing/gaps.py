@@ -95,7 +95,7 @@ def _errors(curve: _Curve, truth: Floats) -> Floats:
 
 
 def _lengths(vectors: Floats) -> Floats:
-    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))  # type: ignore[no-any-return]
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
 
 
 def _trials(fixes: Fixes, first: Ints, gap: float) -> tuple[Ints, Ints, Ints]:
