@@ -40,7 +40,8 @@ def against_neighbours(legs: Legs) -> Floats:
     strain, season = np.zeros(len(legs.tick)), legs.season
     order = np.argsort(season, kind="stable")
     for own in np.split(order, np.flatnonzero(np.diff(season[order])) + 1):
-        if len(own) > _LEAST_NEIGHBOURS:
+        # With too few drifters at any one time there are no neighbours, and waking the tree's threads is costly.
+        if np.bincount(legs.tick[own] % _SEASON).max(initial=0) > _LEAST_NEIGHBOURS:
             strain[own] = _in_season(legs.where(own))
     return strain
 
