@@ -1,8 +1,11 @@
 """`Sample`: as much of a run as a picture can show."""
 
+from typing import Self
+
 import numpy as np
 
-from seadrift.arrays import Ints
+from seadrift.analysis.summary import Summary
+from seadrift.arrays import Floats, Ints
 from seadrift.engine.particles import STATUS_NAMES, Paths, Snapshot
 
 
@@ -11,15 +14,32 @@ def fair_choice(count: int, most: int) -> Ints:
     return np.random.default_rng(0).choice(count, min(count, most), replace=False)
 
 
-class Sample:
+class Sample(Summary):
     """Give `add` each of a run's `times` snapshots. It keeps some particles at evenly spaced times, and the end."""
 
     def __init__(self, particles: int, times: int, most_particles: int, most_times: int) -> None:
-        self._chosen = fair_choice(particles, most_particles)
+        self._chosen: Ints = fair_choice(particles, most_particles)
         self._stride, self._last, self._seen = -(-(times - 1) // (most_times - 1)), times - 1, 0
         self._kept: list[Snapshot] = []
         self.counts: list[Ints] = []
         """For each time kept, how many of all the particles have each status."""
+
+    def begin(self, part: range, released: Floats) -> None:
+        self._places = np.flatnonzero((self._chosen >= part.start) & (self._chosen < part.stop))  # in the whole sample
+        self._chosen = self._chosen[self._places] - part.start
+
+    def merge(self, later: Self) -> None:
+        if not self._kept:
+            size = len(self._chosen)
+            self._kept = [
+                Snapshot(each.seconds, np.empty(size), np.empty(size), np.empty(size, np.int8), np.empty(size), {})
+                for each in later._kept
+            ]
+            self.counts = [np.zeros_like(each) for each in later.counts]
+        for whole, part in zip(self._kept, later._kept, strict=True):
+            for name in "lon", "lat", "status", "stopped":
+                getattr(whole, name)[later._places] = getattr(part, name)
+        self.counts = [mine + theirs for mine, theirs in zip(self.counts, later.counts, strict=True)]
 
     def add(self, snapshot: Snapshot) -> None:
         if self._seen % self._stride == 0 or self._seen == self._last:

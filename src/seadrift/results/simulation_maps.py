@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from seadrift.analysis import wording
-from seadrift.analysis.shared_sample import SharedSample
+from seadrift.analysis.sample import Sample
 from seadrift.results.density import Density
 from seadrift.results.landings import Landings
 from seadrift.results.simulation_files import Watcher
@@ -29,17 +29,17 @@ class Maps:
         self.watchers: list[Watcher] = []
         if {".png", ".geojson"} & set(formats):
             self._passed, self._end = Density(run, "passed", None), Density(run, "end", None)
-            self._paths = SharedSample(run.count, run.scenario.times, _PATHS, _PATH_TIMES)
+            self._paths = Sample(run.count, run.scenario.times, _PATHS, _PATH_TIMES)
             self.watchers += [self._passed.watcher, self._end.watcher, self._paths]
         if ".gif" in formats:
-            self._frames = SharedSample(run.count, run.scenario.times, _ANIMATED, _FRAMES)
+            self._frames = Sample(run.count, run.scenario.times, _ANIMATED, _FRAMES)
             self.watchers.append(self._frames)
         if ".html" in formats:
             from seadrift.analysis.frames import Frames
             from seadrift.plot.interactive.scene import MOST_TIMES
 
             self._played = Frames(run.count, run.scenario.times, _ANIMATED, MOST_TIMES)
-            self.watchers.append(self._played.add)
+            self.watchers.append(self._played.add)  # not as a `Summary`, since its densities cannot be merged
 
     def scene(self) -> "Scene":
         from seadrift.plot.interactive.simulation import simulation_scene

@@ -35,9 +35,7 @@ class Grid:
 
     @classmethod
     def of(cls, places: Places, name: str) -> Self:
-        for size, what in zip(places.shape, ("latitude", "longitude"), strict=True):
-            if size < 2:
-                raise SeadriftError(f"{name} has only one {what}; give a grid of at least 2 × 2 points.")
+        _check_shape(places.shape, name)
         lon, lat = places.lon, places.lat
         if lon.ndim == 2 and _straight(lon, lat):
             lon, lat = lon[0], lat[:, 0]
@@ -45,7 +43,8 @@ class Grid:
             middle = wrap_lon(lon[len(lon) // 2, lon.shape[1] // 2])
             return cls(places, wrap_lon(lon, middle), lat, *map(np.arange, places.shape))
         (lon, columns), (lat, rows) = _eastward(lon), np.unique(lat, return_index=True)
-        return cls(places, _snapped(lon, "longitude", name), _snapped(lat, "latitude", name), rows, columns)
+        _check_shape((len(lat), len(lon)), name)  # lines may have been repeated
+        return cls(places, _snapped(lon), _snapped(lat), rows, columns)
 
     def arranged(self, stored: Reader) -> Reader:
         """A reader of windows of the field, from one of the points as they are stored."""
@@ -88,8 +87,12 @@ def _eastward(lon: Floats) -> tuple[Floats, Ints]:
     return wrap_lon(lon[stored[0]]) + (lon[stored] - lon[stored[0]]) % 360.0, stored
 
 
-def _snapped(values: Floats, what: str, name: str) -> Floats:
-    if len(values) < 2:
-        raise SeadriftError(f"{name} has only one {what}; give a grid of at least 2 × 2 points.")
+def _check_shape(shape: tuple[int, int], name: str) -> None:
+    for size, what in zip(shape, ("latitude", "longitude"), strict=True):
+        if size < 2:
+            raise SeadriftError(f"{name} has only one {what}; give a grid of at least 2 × 2 points.")
+
+
+def _snapped(values: Floats) -> Floats:
     even, step = np.linspace(values[0], values[-1], len(values), retstep=True)
     return even if np.abs(values - even).max() <= _UNEVENNESS * step else values

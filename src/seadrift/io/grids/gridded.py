@@ -20,11 +20,10 @@ from seadrift.io.grids.grid import Grid
 from seadrift.io.grids.layout import Layout
 from seadrift.io.grids.projections import GIVEN
 from seadrift.io.grids.radar import says_radar
-from seadrift.io.grids.stored import Reader
+from seadrift.io.grids.stored import Reader, with_time_units
 from seadrift.io.grids.vectors import vector_reader
 from seadrift.io.grids.velocities import Pair
 from seadrift.io.grids.zero_land import with_zeros_as_land
-from seadrift.io.output import PathLike
 from seadrift.io.units import in_usual_units
 from seadrift.times import iso
 
@@ -52,13 +51,6 @@ class Gridded:
     dates: tuple[np.datetime64 | None, np.datetime64 | None] = None, None
     """The first and last that will be used. Notes say nothing of gaps beyond them."""
 
-    @classmethod
-    def open(cls, source: PathLike | Sequence[PathLike] | xr.Dataset) -> Self:
-        from seadrift.io.storage.store import open_store
-
-        store = open_store(source)
-        return cls(store.dataset, store.name)
-
     @property
     def name(self) -> str:
         return self.path or "The dataset"
@@ -67,13 +59,8 @@ class Gridded:
         """With the projection and the time units that the user gave."""
         if not (pair.projection or pair.time_units):
             return self
-        dataset = self.dataset.copy()
-        if pair.projection:
-            dataset.attrs[GIVEN] = pair.projection
-        if pair.time_units:
-            for name, variable in dataset.variables.items():
-                if "time" in str(name).lower() and variable.ndim == 1 and variable.dtype.kind in "fiu":
-                    variable.attrs["units"] = pair.time_units
+        dataset = with_time_units(self.dataset, pair.time_units)
+        dataset = dataset.assign_attrs({GIVEN: pair.projection}) if pair.projection else dataset
         return replace(self, dataset=dataset)
 
     def layout(self, pair: Pair) -> Layout:

@@ -36,6 +36,16 @@ class TimeAxis:
     stored: Ints
 
 
+def with_time_units(dataset: xr.Dataset, units: str) -> xr.Dataset:
+    """With the user's units, if there are any, in place of the file's."""
+    if units:
+        dataset = dataset.copy()
+        for name, variable in dataset.variables.items():
+            if "time" in str(name).lower() and variable.ndim == 1 and variable.dtype.kind in "fiu":
+                variable.attrs["units"] = units
+    return dataset
+
+
 def time_axis(dataset: xr.Dataset, dims: set[Hashable], name: str) -> TimeAxis:
     """Sorted times, or none. Where model runs overlap, the one stored last wins."""
     clocks = [dataset.variables[each] for each in cf.clocks(dataset)]

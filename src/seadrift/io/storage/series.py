@@ -11,7 +11,7 @@ from seadrift.arrays import Ints
 from seadrift.io import cf
 from seadrift.io.grids.stored import valid
 from seadrift.io.storage.containers import decoded, stored_variables
-from seadrift.io.storage.layouts import Layout, Stamp
+from seadrift.io.storage.kinds import Kind, Stamp
 from seadrift.io.storage.lazy import Timeline, Values, Window
 
 _RANGE = ("valid_range", "valid_min", "valid_max")
@@ -19,17 +19,17 @@ _RANGE = ("valid_range", "valid_min", "valid_max")
 
 @dataclass(frozen=True)
 class _Series:
-    """One variable, in the files of all the layouts that hold it."""
+    """One variable, in the files of all the kinds that hold it."""
 
     name: str
-    layouts: list[Layout]
+    kinds: list[Kind]
 
     @property
     def stamps(self) -> list[Stamp]:
-        return [stamp for layout in self.layouts for stamp in layout.stamps[layout.clock_of[self.name]]]
+        return [stamp for kind in self.kinds for stamp in kind.stamps[kind.clock_of[self.name]]]
 
     def variable(self, timeline: Timeline, dim: Hashable) -> xr.Variable:
-        first, paths = self.layouts[0], [stamp.path for stamp in self.stamps]
+        first, paths = self.kinds[0], [stamp.path for stamp in self.stamps]
         sizes, like = dict(first.sizes(self.name)), first.dataset.variables[self.name]
 
         def read(part: int, steps: Ints, window: Window) -> Values:
@@ -37,7 +37,7 @@ class _Series:
 
         clocks = [
             each.dataset.variables[each.clock_of[self.name]].dims
-            for each in self.layouts
+            for each in self.kinds
             for _ in each.stamps[each.clock_of[self.name]]
         ]
         # Packing and the valid range are each file's own, and are applied as it is read.
@@ -46,33 +46,33 @@ class _Series:
         return variable
 
 
-def merge_by_time(layouts: Sequence[Layout]) -> list[tuple[Path, xr.Dataset]]:
-    """A dataset for each layout, with the variables that it is the first to hold."""
+def merge_by_time(kinds: Sequence[Kind]) -> list[tuple[Path, xr.Dataset]]:
+    """A dataset for each kind, with the variables that it is the first to hold."""
     every: list[_Series] = []
-    for layout in layouts:
-        for name in layout.clock_of:
-            earlier = (each for each in every if each.name == name and layout.continues(each.layouts[0], name))
+    for kind in kinds:
+        for name in kind.clock_of:
+            earlier = (each for each in every if each.name == name and kind.continues(each.kinds[0], name))
             if series := next(earlier, None):
-                series.layouts.append(layout)
+                series.kinds.append(kind)
             else:
-                every.append(_Series(name, [layout]))
-    return [(layout.path, _dataset(layout, [s for s in every if s.layouts[0] is layout])) for layout in layouts]
+                every.append(_Series(name, [kind]))
+    return [(kind.path, _dataset(kind, [s for s in every if s.kinds[0] is kind])) for kind in kinds]
 
 
-def _dataset(layout: Layout, own: list[_Series]) -> xr.Dataset:
-    first = layout.dataset
-    clocks = cf.clocks(first) if layout.stamps else []
+def _dataset(kind: Kind, own: list[_Series]) -> xr.Dataset:
+    first = kind.dataset
+    clocks = cf.clocks(first) if kind.stamps else []
     changing = [
         name
         for name, variable in first.variables.items()
-        if name in layout.clock_of or name in clocks or not layout.time_dims.isdisjoint(variable.dims)
+        if name in kind.clock_of or name in clocks or not kind.time_dims.isdisjoint(variable.dims)
     ]
-    fixed = first.drop_vars([name for name in changing if name not in layout.positions])
-    dataset = fixed.isel(dict.fromkeys(layout.time_dims, 0), missing_dims="ignore")
-    timelines: dict[tuple[tuple[Layout, str], ...], Timeline] = {}
+    fixed = first.drop_vars([name for name in changing if name not in kind.positions])
+    dataset = fixed.isel(dict.fromkeys(kind.time_dims, 0), missing_dims="ignore")
+    timelines: dict[tuple[tuple[Kind, str], ...], Timeline] = {}
     axes: dict[bytes, str] = {}
     for series in own:
-        if (key := tuple((each, each.clock_of[series.name]) for each in series.layouts)) not in timelines:
+        if (key := tuple((each, each.clock_of[series.name]) for each in series.kinds)) not in timelines:
             stamps = series.stamps
             timelines[key] = Timeline.of([each.times for each in stamps], [each.runs for each in stamps])
         timeline = timelines[key]

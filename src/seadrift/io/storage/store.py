@@ -19,7 +19,7 @@ from seadrift.io.storage.finding import FORMATS, Format, find_files, holds_grid,
 from seadrift.io.storage.flags import without_flagged
 from seadrift.io.storage.grib import open_grib
 from seadrift.io.storage.joining import join
-from seadrift.io.storage.layouts import Layout
+from seadrift.io.storage.kinds import Kind, are_wind_and_not
 from seadrift.io.storage.point_lists import Gridder
 from seadrift.io.storage.series import merge_by_time
 from seadrift.times import iso
@@ -27,7 +27,7 @@ from seadrift.times import iso
 Piece = tuple[Path, xr.Dataset]
 """What the files of one kind hold, with the first of them."""
 
-_MOST_LAYOUTS = 40
+_MOST_KINDS = 40
 _MOST_NAMED = 3
 
 
@@ -46,7 +46,9 @@ class Store:
         rivals = [] if chosen else [piece for piece in self.pieces if _pair(piece[1], role, assume=False)]
         pair = _pair(self.dataset, role)
         for name in chosen[:2] if chosen else (pair.first, pair.second) if pair else ():
-            rivals = max(rivals, [piece for piece in self.pieces if name in piece[1].data_vars], key=len)
+            holders = [piece for piece in self.pieces if name in piece[1].data_vars]
+            alike = [piece for piece in holders if chosen or not are_wind_and_not(piece[1][name], self.dataset[name])]
+            rivals = max(rivals, alike, key=len)
         if len(rivals) < 2:
             return
         option = OPTION_OF_ROLE[role]
@@ -101,12 +103,12 @@ def _pieces(
     formats: dict[Path, Format], name: str, time_units: str, named: set[Path]
 ) -> tuple[list[Piece], list[str], list[Path]]:
     """Also notes, and the files that turned out to hold no grid, or to be seadrift's own results and not `named`."""
-    layouts: list[Layout] = []
+    kinds: list[Kind] = []
     gridder, not_grids = Gridder(), []
-    for path, kind in formats.items():
-        if kind == "totals":
+    for path, form in formats.items():
+        if form == "totals":
             gridder.add_totals(path)
-        elif kind != "grib" and not _admitted(path, layouts):
+        elif form != "grib" and not _admitted(path, kinds):
             with open_container(path) as file:  # xarray opens it again when it must
                 dataset = cf.unpacked(file)
                 if gridder.add_netcdf(path, dataset):
@@ -116,24 +118,24 @@ def _pieces(
                 if not holds_grid(dataset) or (is_a_result(dataset) and path not in named):
                     not_grids.append(path)
                     continue
-                layouts.append(Layout(path, dataset, time_units))
-            if len(layouts) > _MOST_LAYOUTS:
+                kinds.append(Kind(path, dataset, time_units))
+            if len(kinds) > _MOST_KINDS:
                 raise SeadriftError(
-                    f"{name} has over {_MOST_LAYOUTS} files that do not continue one another, such as {path.name}; "
+                    f"{name} has over {_MOST_KINDS} files that do not continue one another, such as {path.name}; "
                     "give files on one grid, each with its time inside it."
                 )
-    gribs = [path for path, kind in formats.items() if kind == "grib"]
+    gribs = [path for path, form in formats.items() if form == "grib"]
     pieces, notes = open_grib(gribs) if gribs else ([], [])
     if gridder.lists:
         pieces.append((gridder.lists[0].path, gridder.dataset(name)))
-    return [*merge_by_time(layouts), *pieces], notes, not_grids
+    return [*merge_by_time(kinds), *pieces], notes, not_grids
 
 
-def _admitted(path: Path, layouts: list[Layout]) -> bool:
-    if not layouts:
+def _admitted(path: Path, kinds: list[Kind]) -> bool:
+    if not kinds:
         return False
     with stored_variables(path) as variables:
-        return any(layout.admit(path, variables) for layout in layouts)
+        return any(kind.admit(path, variables) for kind in kinds)
 
 
 def _pair(dataset: xr.Dataset, role: str, *, assume: bool = True) -> Pair | None:

@@ -12,9 +12,7 @@ import xarray as xr
 from seadrift.arrays import Floats, Times
 from seadrift.geo import wrap_lon
 from seadrift.io import cf
-from seadrift.io.grids.gridded import Gridded
-from seadrift.io.grids.stored import GIVE_TIME_UNITS, time_axis
-from seadrift.io.grids.velocities import Pair
+from seadrift.io.grids.stored import GIVE_TIME_UNITS, time_axis, with_time_units
 from seadrift.io.storage.containers import Stored, decoded
 
 _GEOMETRY = re.compile(r"mask|angle|bathy|sea_floor|connectivity|\b(h|nv|nbe|sigl\w+|(glam|gphi|e\d|hfac)\w)\b")
@@ -30,12 +28,22 @@ class Stamp:
     runs: Times | None
 
 
-class Layout:
+def are_wind_and_not(first: Any, second: Any) -> bool:
+    """Whether their standard names tell two variables apart, though both may be called `u`."""
+    return {_says_wind(first), _says_wind(second)} == {True, False}
+
+
+def _says_wind(variable: Any) -> bool | None:
+    stated = str(variable.attrs.get("standard_name", ""))
+    return "wind" in stated if stated else None
+
+
+class Kind:
     """The first file of its kind, and the stamps of all that are like it."""
 
     def __init__(self, path: Path, dataset: xr.Dataset, time_units: str = "") -> None:
         """`time_units` are the user's, which replace those of every file."""
-        dataset = Gridded(dataset).told(Pair("", "", time_units=time_units)).dataset
+        dataset = with_time_units(dataset, time_units)
         self.path, self.dataset, self._time_units = path, dataset, time_units
         self._lon = cf.positions(dataset, "lon")
         self.positions = [*self._lon, *cf.positions(dataset, "lat")]
@@ -59,11 +67,13 @@ class Layout:
             self._stamp(path, variables)
         return alike
 
-    def continues(self, other: "Layout", name: str) -> bool:
+    def continues(self, other: "Kind", name: str) -> bool:
         """Whether both hold this variable, on one grid and in the same units."""
         if name not in other.clock_of or self.sizes(name) != other.sizes(name):
             return False
         variables, dims = self.dataset.variables, {*self.dataset.variables[name].dims, *self.time_dims}
+        if are_wind_and_not(variables[name], other.dataset.variables[name]):
+            return False
         shared = [each for each in self._corners.keys() & other._corners.keys() if dims >= set(variables[each].dims)]
         same_units = cf.units_of(variables[name]) == cf.units_of(other.dataset.variables[name])
         return same_units and all(self._same(each, other._corners[each]) for each in shared)
@@ -76,7 +86,7 @@ class Layout:
         return {
             name: (
                 [(dim, dim in self.time_dims or size) for dim, size in zip(each.dims, each.shape, strict=True)],
-                name in self.clock_of and cf.units_of(each),
+                name in self.clock_of and (cf.units_of(each), _says_wind(each)),
             )
             for name, each in variables.items()
         }
