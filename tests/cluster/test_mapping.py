@@ -79,6 +79,8 @@ def test_a_module_that_the_workers_lack_is_named(scheduler, tmp_path, monkeypatc
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(SeadriftError, match="uses the module only_here"), connect(scheduler) as cluster:
         list(cluster.map(__import__("only_here").work, [0], "Working"))
+    with pytest.raises(SeadriftError, match="uses the module only_here"), connect(scheduler) as cluster:
+        list(cluster.map(callable, [__import__("only_here").work], "Working"))
 
 
 def test_a_passing_fault_is_tried_again(scheduler, tmp_path):
@@ -172,6 +174,18 @@ def test_workers_must_match_the_client(scheduler, tmp_path, monkeypatch):
     monkeypatch.setattr("seadrift.cluster.remote.__version__", "99")
     with pytest.raises(SeadriftError, match="install seadrift 99 on every worker"):
         connect(scheduler).__enter__()
+
+
+def test_what_is_not_a_scheduler_is_refused(workers, monkeypatch):
+    for bad, words in (
+        (min(workers.client.nthreads()), "No Dask scheduler answers"),
+        (workers.address.replace("tcp", "tls"), "needs certificates"),
+    ):
+        with pytest.raises(SeadriftError, match=words):
+            connect(bad).__enter__()
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(SeadriftError, match="No Dask scheduler"):
+        connect(f"127.0.0.1:{silent.getsockname()[1]}").__enter__()  # as a dashboard is
 
 
 def test_a_scheduler_that_cannot_serve_is_refused(idle_scheduler, monkeypatch):

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -39,25 +39,44 @@ def connect(scheduler: Scheduler, inputs: Iterable[str | os.PathLike[str]] = ())
 @contextmanager
 def _client_at(address: str) -> Iterator["Client"]:
     from distributed import Client
+
+    _check_answers(address)
+    log = logging.getLogger("distributed.client")  # it would bury our sentence about a lost scheduler in tracebacks
+    was, log.disabled = log.disabled, True
+    try:
+        with Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
+            yield client
+    finally:
+        log.disabled = was
+
+
+def _check_answers(address: str) -> None:
+    """A `Client` would wait for ever at a dashboard's port, and would take a worker for a scheduler."""
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+
+    from distributed import Security, rpc
     from distributed.comm.addressing import get_address_host_port
 
     try:
         get_address_host_port(address, strict=False)
     except (ValueError, NotImplementedError):
         raise SeadriftError(f"The scheduler {address!r} is not an address; give one like tcp://HOST:8786.") from None
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except OSError:
-        raise SeadriftError(
-            f"No Dask scheduler answers at {address}; start one with `dask scheduler`, or check the address."
-        ) from None
-    log = logging.getLogger("distributed.client")  # it would bury our sentence about a lost scheduler in tracebacks
-    was, log.disabled = log.disabled, True
-    try:
-        with client:
-            yield client
-    finally:
-        log.disabled = was
+    security = Security().get_connection_args("client")
+    if address.startswith("tls://") and not security["ssl_context"]:
+        raise SeadriftError(f"{address} needs certificates; name them in Dask's settings, under distributed.comm.tls.")
+
+    async def kind() -> str:
+        async with asyncio.timeout(CONNECT_SECONDS), rpc(address, connection_args=security) as other:
+            return str((await other.identity())["type"])
+
+    with ThreadPoolExecutor(1) as thread, suppress(OSError):  # a notebook's own thread has a loop already
+        if "Scheduler" in thread.submit(asyncio.run, kind()).result():
+            return
+    raise SeadriftError(
+        f"No Dask scheduler answers at {address}; start one with `dask scheduler`, and give the address that it "
+        "prints after `Scheduler at`."
+    )
 
 
 def _checked(client: object) -> "Client":

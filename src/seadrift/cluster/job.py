@@ -73,7 +73,7 @@ class Job:
             if worker.state.tasks[worker.get_current_task()].state == "cancelled":  # while it waited for its turn
                 raise Reschedule
             try:
-                return Outcome(self._work(*(next(results) if each is ... else each for each in pickle.loads(given))))
+                return Outcome(self._work(*(next(results) if each is ... else each for each in _unpacked(given))))
             except SeadriftError as error:
                 return Outcome(None, error)
 
@@ -84,13 +84,17 @@ class Job:
             raise other_release(worker.address, __version__, self._version)
         if "numba" not in sys.modules:
             os.environ.setdefault("NUMBA_NUM_THREADS", str(worker.state.nthreads))
-        try:
-            return pickle.loads(self._packed)
-        except ModuleNotFoundError as error:
-            raise SeadriftError(
-                f"The job uses the module {error.name}, which the worker {worker.address} lacks; install it on every "
-                "worker, or put it on their PYTHONPATH."
-            ) from None
+        return _unpacked(self._packed)
+
+
+def _unpacked(data: bytes) -> Any:
+    try:
+        return pickle.loads(data)
+    except ModuleNotFoundError as error:
+        raise SeadriftError(
+            f"The job uses the module {error.name}, which the worker {get_worker().address} lacks; install it on "
+            "every worker, or put it on their PYTHONPATH."
+        ) from None
 
 
 def other_release(worker: str, theirs: str | None, ours: str) -> SeadriftError:
