@@ -1,24 +1,22 @@
 """The unit costs of `simulate` on a Dask cluster of two one-thread workers on loopback, in a synthetic sea.
 
-python benchmarks/cluster.py
+    python benchmarks/cluster.py [--particles N]
+
+It prints the two tables of "Simulating" in docs/cluster.md.
 """
 
-import os
-import subprocess
-import sys
-import tempfile
+import argparse
 import time
-from pathlib import Path
 
 import numpy as np
-import psutil
 import xarray as xr
-from distributed import LocalCluster
+from cluster_rig import print_table, rig
 
 from seadrift.cluster import connect
 
-PARTICLES, STEPS, TIMES = 1 << 19, 432, 73
-TASKS = 500
+STEPS, TIMES, DAILY_TIMES = 432, 73, 4
+TASKS, CORES = 500, 256
+RUN = "simulate", "--currents", "sea.nc", "--from=-10.5,38,-9.2,40", "--particles"
 
 
 def write_sea(path):
@@ -31,47 +29,55 @@ def write_sea(path):
     xr.Dataset(grids, {"time": times, "lat": lat, "lon": lon}).to_netcdf(path)
 
 
-def cpu(processes):
-    return sum(sum(process.cpu_times()[:2]) for process in processes)
+def measure(cluster, particles):
+    write_sea(cluster.folder / "sea.nc")
+    cluster.there(*RUN, 4096, "-o", "warm.zarr", "-o", "warm.parquet", "-o", "warm.png")
+    cluster.here(*RUN, 1)
+    alone = cluster.here(*RUN, particles).client - cluster.here(*RUN, 1).client
+    bare, rows = cluster.there(*RUN, particles).workers, particles * TIMES
+    step, ns, size = bare / particles / STEPS * 1e9, {}, {}
+    for kind in ".zarr", ".parquet", ".png":
+        ns[kind] = (cluster.there(*RUN, particles, "-o", f"run{kind}").workers - bare) / rows * 1e9
+        size[kind] = cluster.bytes_in(f"run{kind}") / rows
+    counts = 2 * particles, 8 * particles, 64 * particles
+    peaks = [cluster.there(*RUN, count, "--hours", 0.1).client_mb for count in counts]
+    with connect(cluster.address) as workers:
+        before = cluster.cpu() + time.process_time()
+        list(workers.map(abs, range(TASKS), "Doing nothing"))
+        empty = (cluster.cpu() + time.process_time() - before) / TASKS
+    print_table(
+        ("Cost", "Measured"),
+        ("A particle-step, all overheads included", f"{step:.0f} ns of CPU, {bare / alone:.2f} times a local run's"),
+        *((f"A row of `{kind}`", f"{ns[kind]:.0f} ns and {size[kind]:.1f} bytes") for kind in (".zarr", ".parquet")),
+        ("A row counted for a `.png` map", f"{ns['.png']:.0f} ns"),
+        ("An empty part, on the client, scheduler and worker together", f"{empty * 1e3:.0f} ms"),
+        (
+            "The client's peak memory, with {:.0f}, {:.0f} and {:.0f} million particles".format(
+                *np.divide(counts, 1e6)
+            ),
+            "{:.0f}, {:.0f} and {:.0f} MB".format(*peaks),
+        ),
+        ("A worker's peak memory, with the largest parts", f"{cluster.worker_mb():.0f} MB"),
+    )
+    print_table(
+        ("Output", "Core-hours", f"On {CORES} cores", "Disk"),
+        a_billion("The table and landings", step, 0, 0, 0),
+        a_billion("With `.zarr`, `--every 24h`", step, DAILY_TIMES, ns[".zarr"], size[".zarr"]),
+        *(a_billion(f"With `{kind}`, hourly", step, TIMES, ns[kind], size[kind]) for kind in (".zarr", ".parquet")),
+        a_billion("With `.png`", step, TIMES, ns[".png"], 0),
+    )
 
 
-def simulate(folder, workers, particles, *options):
-    """CPU seconds of the workers and of the command, and the command's peak memory in MB."""
-    words = "simulate", "--currents", "sea.nc", "--from=-10.5,38,-9.2,40", "--particles", str(particles), *options
-    before = cpu(workers)
-    command = subprocess.Popen([sys.executable, "-m", "seadrift", *words], cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(command.pid, 0)
-    assert not status
-    return cpu(workers) - before, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
-def measure(folder, address, workers):
-    there, rows = ("--scheduler", address), PARTICLES * TIMES
-    simulate(folder, workers, 4096, *there, "-o", "warm.zarr", "-o", "warm.parquet")
-    alone = simulate(folder, workers, PARTICLES)[1] - simulate(folder, workers, 1)[1]
-    bare = simulate(folder, workers, PARTICLES, *there)[0]
-    print(f"CPU ns a particle-step: {bare / PARTICLES / STEPS * 1e9:.0f}, {bare / alone:.2f} times a local run's")
-    for name in "run.zarr", "run.parquet", "run.png":
-        more = simulate(folder, workers, PARTICLES, *there, "-o", name)[0] - bare
-        size = sum(path.stat().st_size for path in (folder / name).rglob("*"))
-        print(f"{name}: {more / rows * 1e9:.0f} CPU ns and {size / rows:.1f} bytes a row")
-    for particles in 1 << 20, 1 << 22, 1 << 25:
-        _, seconds, megabytes = simulate(folder, workers, particles, *there, "--hours", "0.1")
-        print(f"Client of {particles:,} particles: {megabytes:.0f} MB, {seconds:.1f} CPU s")
-    peak = max(int(Path(f"/proc/{each.pid}/status").read_text().split("VmHWM:")[1].split()[0]) for each in workers)
-    print(f"A worker's peak: {peak / 1024:.0f} MB")
-    with connect(address) as cluster:
-        before = cpu(workers) + time.process_time()
-        list(cluster.map(abs, range(TASKS), "Doing nothing"))
-        print(f"An empty part: {(cpu(workers) + time.process_time() - before) / TASKS * 1e3:.1f} CPU ms in all")
+def a_billion(output, step_ns, times, row_ns, row_bytes):
+    """For a billion, nanoseconds each are seconds in all, and bytes each are gigabytes."""
+    seconds, gigabytes = STEPS * step_ns + times * row_ns, times * row_bytes
+    disk = f"{gigabytes:,.0f} GB, at {gigabytes / seconds * CORES:.1f} GB/s" if gigabytes else ""
+    return output, f"{seconds / 3600:.1f}", f"{seconds / CORES:.0f} s", disk
 
 
 if __name__ == "__main__":
-    os.environ["NUMBA_NUM_THREADS"] = "1"
-    pages = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    with (
-        tempfile.TemporaryDirectory() as name,
-        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", scheduler_kwargs=pages) as local,
-    ):
-        write_sea(Path(name, "sea.nc"))
-        measure(Path(name), local.scheduler_address, [psutil.Process(each.pid) for each in local.workers.values()])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--particles", type=int, default=1 << 19)
+    particles = parser.parse_args().particles
+    with rig() as cluster:
+        measure(cluster, particles)

@@ -3,23 +3,23 @@
     python benchmarks/cluster_tracks.py [--drifters N]
 
 Each drifter reports hourly for 290 days, in eight columns, and each Parquet file holds a month of them all.
+It prints the table of "Sizing an archive" in docs/cluster.md.
 """
 
 import argparse
 import multiprocessing
-import os
-import subprocess
-import sys
-import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
-from distributed import LocalCluster
+from cluster_rig import print_table, rig
 
-HOURS, YEARS = 290 * 24, 3
+HOURS, YEARS, ARCHIVE_ROWS = 290 * 24, 3, 197e6
+JOBS = {
+    "`screen`": ["screen"],
+    "`forecast`, each from its last fix": ["forecast"],
+    "`forecast --at`": ["forecast", "--at", "2012-01-01"],
+}
 
 
 def write_archive(folder, drifters):
@@ -39,34 +39,22 @@ def write_archive(folder, drifters):
         rows.to_parquet(folder / f"{month:%Y-%m}.parquet", index=False)
 
 
-def run(folder, workers, *words):
-    """CPU seconds of the workers and of the command, and the command's peak memory in MB."""
-    before = sum(sum(each.cpu_times()[:2]) for each in workers)
-    command = subprocess.Popen([sys.executable, "-m", "seadrift", *words], cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(command.pid, 0)
-    assert not status
-    return sum(sum(each.cpu_times()[:2]) for each in workers) - before, sum(usage[:2]), usage.ru_maxrss / 1024
-
-
-def peak_mb(process):
-    return int(Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
-
-
-def measure(folder, address, workers, rows):
+def measure(cluster, drifters):
+    apart(write_archive, cluster.folder / "few", 8)
+    apart(write_archive, cluster.folder / "archive", drifters)
     for verb in "screen", "forecast":
-        run(folder, workers, verb, "few", "--scheduler", address, "-o", "warm.parquet")
-    print(f"{rows:,} rows. CPU µs a row here, and on the workers; the client; bytes written a row; equal")
-    for verb, *options in [("screen",), ("forecast",), ("forecast", "--at", "2012-01-01")]:
-        _, alone, memory = run(folder, [], verb, "archive", *options, "-o", "here.parquet")
-        shared, client, held = run(
-            folder, workers, verb, "archive", *options, "--scheduler", address, "-o", "p.parquet"
-        )
-        size = sum(path.stat().st_size for path in (folder / "p.parquet").iterdir())
-        print(
-            f"{' '.join([verb, *options]):26}{alone / rows * 1e6:5.2f} ({memory:,.0f} MB){shared / rows * 1e6:6.2f}; "
-            f"{client:.1f} s, {held:.0f} MB; {size / rows:.1f}; {apart(same, folder)}"
-        )
-    print(f"Peak of a worker: {max(map(peak_mb, workers)):,.0f} MB")
+        cluster.there(verb, "few", "-o", "warm.parquet")
+    rows, table = drifters * HOURS, []
+    for job, words in JOBS.items():
+        alone = cluster.here(*words, "archive", "-o", "here.parquet").client
+        shared, client, held = cluster.there(*words, "archive", "-o", "p.parquet")
+        assert apart(same, cluster.folder), f"{job} differs on the cluster"
+        estimate = f"{shared / rows * ARCHIVE_ROWS / 60:.0f} CPU minutes"
+        estimate += f"; {cluster.bytes_in('p.parquet') / rows * ARCHIVE_ROWS / 1e9:.2g} GB written"
+        costs = f"{alone / rows * 1e6:.1f}", f"{shared / rows * 1e6:.1f}", f"{client:.1f} CPU s, {held:.0f} MB"
+        table.append((job, *costs, estimate))
+    print_table(("Job", "CPU µs a row, one process", "On the workers", "Client", "197 million rows (estimate)"), *table)
+    print(f"A worker peaked at {cluster.worker_mb() / 1000:.1f} GB.")
 
 
 def same(folder):
@@ -86,17 +74,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--drifters", type=int, default=600)
     drifters = parser.parse_args().drifters
-    pages = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    with (
-        tempfile.TemporaryDirectory() as name,
-        LocalCluster(
-            n_workers=2, threads_per_worker=1, host="127.0.0.1", memory_limit=0, scheduler_kwargs=pages
-        ) as cluster,
-    ):
-        apart(write_archive, Path(name, "few"), 8)
-        apart(write_archive, Path(name, "archive"), drifters)
-        workers = [psutil.Process(nanny.pid) for nanny in cluster.workers.values()]
-        measure(Path(name), cluster.scheduler_address, workers, drifters * HOURS)
+    with rig() as cluster:
+        measure(cluster, drifters)
 
 
 if __name__ == "__main__":
