@@ -11,7 +11,7 @@ from PIL import Image, ImageSequence
 from results.scripted import ISLAND, normal, scripted
 
 import seadrift as sd
-from seadrift.plot import page
+from seadrift.plot import colours
 
 
 def where(colour, image, left=0.07, right=0.74):
@@ -48,25 +48,25 @@ def test_one_run_feeds_every_output_and_measures_reach_the_files(tmp_path, monke
     assert kinds == {"passed", "landing"}
     picture = Image.open("run.png")
     assert picture.text["Title"] == "Drift of 300 particles"
-    assert where("#7a1410", picture).mean() == pytest.approx(np.percentile(where(page.LAND, picture), 5), abs=0.02)
+    assert where("#7a1410", picture).mean() == pytest.approx(np.percentile(where(colours.LAND, picture), 5), abs=0.02)
 
 
 def test_the_animation_moves_and_leaves_no_ghosts(tmp_path):
     toward_the_island(count=20).save(tmp_path / "run.gif")
     frames = [frame.convert("RGB") for frame in ImageSequence.Iterator(Image.open(tmp_path / "run.gif"))]
     assert len(frames) == 6
-    afloat = [where(page.BLUE, frame) for frame in frames]
+    afloat = [where(colours.BLUE, frame) for frame in frames]
     assert afloat[1].mean() < afloat[2].mean() < afloat[3].mean()
     assert afloat[3].min() > afloat[1].max()
-    assert (len(where(page.RED, frames[1])), len(afloat[-1])) == (0, 0)
-    assert len(where(page.RED, frames[-1])) > 50
+    assert (len(where(colours.RED, frames[1])), len(afloat[-1])) == (0, 0)
+    assert len(where(colours.RED, frames[-1])) > 50
     assert len(where("#6f9bb8", frames[0])) > 1000  # the arrows
 
 
 @pytest.mark.parametrize("status", [0, 6, 7])
 def test_a_run_in_which_nothing_drifts_still_has_its_maps(tmp_path, status):
     scripted([[0 if status else np.nan]] * 2, status).save(tmp_path / "run.png", tmp_path / "run.gif")
-    assert len(where(page.INK, Image.open(tmp_path / "run.png"), left=0.35)) > 50  # the release
+    assert len(where(colours.INK, Image.open(tmp_path / "run.png"), left=0.35)) > 50  # the release
 
 
 def test_a_long_animation_keeps_few_frames(tmp_path, monkeypatch):
