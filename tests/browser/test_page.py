@@ -142,8 +142,9 @@ def test_a_job_is_replaced_or_cancelled_and_an_error_is_told_where_it_was_caused
     app.enter(particles=10, at="2030-01-01T00:00")
     app.press("Release")
     expect(app.view.get_by_role("alert")).to_contain_text("2030-01-01")
+    sentence = app.jobs[-1].failure[1]
     app.click(-12.5, 38.5)
-    expect(page.locator("#notice")).to_have_text(app.jobs[-2].failure[1])
+    expect(page.locator("#notice")).to_have_text(sentence)
 
 
 def test_a_plan_is_drawn_and_finds_the_points_upstream(page, server):
@@ -177,6 +178,7 @@ def test_plain_tracks_get_a_fleet_view_and_currents_are_forecast_by_default(page
     assert [row[0].partition("3")[0] for row in app.rows("drifters")] == ["007", HOSTILE]
     physics = next(row for row in app.rows("record") if row[0] == "physics")
     assert physics[1] == "24 h" and float(physics[2]) < 0.2  # it drifts at the current and 2% of the wind
+    expect(app.view.locator(".stamp")).to_contain_text("hindcast")
     app.click(-12, 38)
     expect(app.view.locator("[aria-current]")).to_contain_text(HOSTILE)
     assert HOSTILE in page.inner_text(".sd-tip") and not page.locator("img[src=x]").count()

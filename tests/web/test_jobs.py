@@ -105,6 +105,7 @@ def test_the_fleet_of_plain_tracks_has_states_alerts_and_a_record(start, files):
     assert [(each["kind"], each["id"]) for each in found["alerts"]] == [("silent", "quiet")]
     (record,) = found["record"]
     assert record["lead_hours"] == 24 and record["scored"] > 5 and record["error_km"] == record["persistence_km"]
+    assert not record["hindcast"]
 
 
 @pytest.fixture

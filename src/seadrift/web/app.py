@@ -1,5 +1,6 @@
 """The application: the API, the page and the viewer's assets, behind the guard."""
 
+import mimetypes
 from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
@@ -20,6 +21,8 @@ from seadrift.web.guard import Guard
 from seadrift.web.site import Site
 
 _PAGE = Path(__file__).with_name("page")
+
+mimetypes.add_type("text/javascript", ".js")  # Windows may say plain text, which no browser runs as a module
 
 
 def application(site: Site, token: str | None, port: int) -> ASGIApp:

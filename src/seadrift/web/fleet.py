@@ -89,7 +89,8 @@ def record(backtest: Backtest) -> Records:
     reference = scores[scores["model"] == backtest.reference].set_index("lead_hours")["separation_km"]
     scores = scores[scores["model"] == scores["model"].iloc[-1]]
     table = scores[["model", "lead_hours", *_RECORD]].rename(columns=_RECORD)
-    return records(table.assign(persistence_km=table["lead_hours"].map(reference)))
+    hindcast = any("hindcast" in caveat for caveat in backtest.entries[scores["model"].iloc[0]].caveats)
+    return records(table.assign(persistence_km=table["lead_hours"].map(reference), hindcast=hindcast))
 
 
 def _alert(kind: str, where: dict[str, Any], sentence: str) -> dict[str, Any]:

@@ -13,8 +13,9 @@ export const complain = (error) => {
 
 export function listDatasets() {
   const focused = document.activeElement.id,
-    names = data.inUse.map(({ name }) => name).join(", ");
-  fill($("#in-use"), data.synthetic ? ["Demo sea ", badge("synthetic")] : names || "None in use");
+    names = [data.tracks ?? [], data.forcing].flat().map(({ name }) => name);
+  const listed = (names.length > 2 ? `${names.length} files: ` : "") + names.join(", ");
+  fill($("#in-use"), data.synthetic ? ["Demo sea ", badge("synthetic")] : listed || "None in use");
   const own = data.datasets.filter(({ synthetic }) => !synthetic),
     demo = data.datasets.filter(({ synthetic }) => synthetic && (data.synthetic || !data.inUse.length));
   fill($("#datasets"), [...own, ...demo].map(entry));

@@ -23,7 +23,9 @@ function changed() {
   listDatasets();
   complain(null);
   $("#welcome").hidden = !data.synthetic || "welcomed" in localStorage;
-  if (inUse === (inUse = JSON.stringify(data.inUse))) return;
+  const before = inUse;
+  inUse = JSON.stringify(data.inUse);
+  if (inUse === before) return;
   for (const view of Object.values(views)) view.reset();
   const usual = data.about.watch ? "fleet" : data.tracks ? "forecast" : "debris";
   if (stage.owner) stage.owner.open();

@@ -55,7 +55,7 @@ async function send(file, progress, signal) {
   const dataset = await upload(file, told, signal);
   if (!dataset) return;
   data.put(dataset);
-  $(`#use-${dataset.id}`).closest("li").scrollIntoView({ block: "nearest" });
+  $(`#use-${dataset.id}`).closest("li").scrollIntoView({ block: dataset.error ? "start" : "nearest" });
   announce(dataset.error ? "" : `Read ${dataset.name}.`);
 }
 

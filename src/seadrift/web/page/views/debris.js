@@ -72,9 +72,10 @@ export class DebrisView extends View {
       return row([...cells, clock(each.median_time)], () => stage.visit(each));
     });
     const none = backward ? "None of it traces back to a shore in this time." : "None of it lands in this time.";
+    const title = backward ? "Shores it may have left" : "Where it lands";
     return [
       figures(shares),
-      part(backward ? "Shores it may have left" : "Where it lands", landings.length ? this.table.node : make("p", none)),
+      part(title, landings.length ? this.table.node : make("p", none)),
       make("p.help", `Moved by ${terms.join(" + ")}.`),
     ];
   }

@@ -71,6 +71,7 @@ export class FleetView extends View {
     const times = `Last cycle ${clock(status.last_cycle)}, last forecast ${clock(status.last_forecast)} UTC.`;
     fill($("#watched"), make("h2", `Watching ${status.folder}`), make("p.help", times), this.#parts(status));
     if (!before) return;
+    if (this.job) this.reset(); // a screening of the older fixes would hide the newer
     announce(`The watch has run. It has ${counted(status.alerts.length, "open alert")}.`);
     await data.refresh().catch(() => {});
   }

@@ -11,7 +11,8 @@ const leadingTo = (each) => each.lon !== null && (() => stage.visit(each));
 export function fleetParts({ fleet, alerts, record, troubles = [], updates = [] }) {
   const well = fleet.filter(({ state }) => state === "drifting"),
     unwell = fleet.filter(({ state }) => state !== "drifting");
-  const table = new Table("drifters", ["Drifter", "Last fix, UTC", "Faults"], [...unwell, ...well], drifter, (d) => d.id);
+  const headings = ["Drifter", "Last fix, UTC", "Faults"];
+  const table = new Table("drifters", headings, [...unwell, ...well], drifter, ({ id }) => id);
   const nodes = [
     figures([
       [fixed(well.length), "drifting", "drifting"],
@@ -49,7 +50,12 @@ function recordOf(record) {
     const rest = [percent(each.coverage90), fixed(each.scored)];
     return row([named && make("b", nameOf(each)), `${each.lead_hours} h`, ...errors, ...rest]);
   });
-  return [table.node, make("p.help", "Mean errors in km. Persistence carries on at the last day’s velocity.")];
+  const flattered = " Scored with forcing from after each issue time, so real forecasts may do worse.";
+  return [
+    table.node,
+    make("p.help", "Mean errors in km. Persistence carries on at the last day’s velocity."),
+    record.some(({ hindcast }) => hindcast) && make("p.stamp", badge("hindcast"), flattered),
+  ];
 }
 
 export function screeningPart({ flags, events }) {

@@ -13,7 +13,7 @@ export class ForecastView extends View {
   showsTracks = true;
 
   get lack() {
-    return !data.tracks && ["No tracks yet", "Drop a tracker’s export here. It needs times, longitudes and latitudes."];
+    return !data.tracks && ["No tracks yet", "Drop a tracker’s export here, with its times and positions."];
   }
 
   order(values) {
