@@ -17,8 +17,8 @@ CLICK_SECONDS, CLICK_PARTICLES, AT_ONCE = 1.2, 10_000, 20
 
 METHOD = """\
 One warm `seadrift serve`, with the files already uploaded. A request lasts until its whole answer, with the map's
-scene, has arrived; CPU time and memory are the server's. The click is timed in headless Chromium with no GPU, until it
-is painted. For each request, a downloaded table must equal the Python call's."""
+scene, has arrived; CPU time and memory are the server's. The click is on the real page, in headless Chromium with no
+GPU, until it is painted. For each request, a downloaded table must equal the Python call's."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,8 @@ def _click(report, server):
     from .browser import last_click
 
     order = SIMULATE.order(CLICK_PARTICLES)
-    cost, answer = last_click(server, _uploaded(server, order), [[-9.8, 38.2], [order["lon"], order["lat"]]])
+    places = [[order["lon"] + east, order["lat"]] for east in (-0.03, 0)]  # both in view, as the map closes in
+    cost, answer = last_click(server, _uploaded(server, order), places)
     _check(server, SIMULATE, order | {axis: answer["request"][axis] for axis in ("lon", "lat")}, answer)
     wall, *rest = cells(cost)
     wall = report.marked(wall, cost.wall <= CLICK_SECONDS, f"A click is drawn in {wall} s, not in about a second.")
