@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from itertools import count, islice
 
@@ -60,6 +61,30 @@ def test_every_worker_gets_work_though_one_has_threads_for_it_all(scheduler):
         assert len(set(cluster.map(lambda _: os.getpid(), range(4), "Asking"))) == 2
         held, start = cluster.starter(bytes)(10**6), cluster.starter(lambda _: os.getpid(), spread=True)
         assert len(set(cluster.collect([start(held) for _ in range(4)], "Asking"))) == 2
+
+
+def test_steps_that_await_their_turn_are_dropped_when_the_client_leaves(workers, tmp_path):
+    def wait_until(holds):
+        deadline = time.monotonic() + 120
+        while not holds():
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+    def hold(number):
+        (tmp_path / f"began-{number}").touch()
+        wait_until((tmp_path / "go").exists)
+
+    def running():
+        states = workers.client.run(lambda dask_worker: [task.state for task in dask_worker.state.executing])
+        return [state for each in states.values() for state in each]
+
+    with connect(workers.address) as cluster:
+        steps = list(map(cluster.starter(hold), range(4)))
+        wait_until(lambda: len(list(tmp_path.iterdir())) == 2 and len(running()) == len(steps))
+    wait_until(lambda: set(running()) == {"cancelled"})
+    (tmp_path / "go").touch()
+    wait_until(lambda: not running())
+    assert len(list(tmp_path.glob("began-*"))) == 2
 
 
 def test_a_workers_refusal_is_the_same_sentence_and_a_given_client_stays_open(workers, tmp_path):
