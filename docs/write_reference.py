@@ -1,4 +1,4 @@
-"""Writes commands.md and python.md from the code. Run it with `make docs`; a test holds the pages to it."""
+"""Writes commands.md and python.md from the code, here or in the folder given. `make docs` runs it."""
 
 import ast
 import inspect
@@ -174,8 +174,7 @@ def _page(*sections):
     return "\n\n".join([NOTICE, *filter(None, sections)]) + "\n"
 
 
-PAGES = {"commands.md": commands_page, "python.md": python_page}
-
 if __name__ == "__main__":
-    for name, page in PAGES.items():
-        Path(__file__).with_name(name).write_text(page(), encoding="utf-8")
+    folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent
+    for name, page in ("commands.md", commands_page), ("python.md", python_page):
+        (folder / name).write_text(page(), encoding="utf-8")

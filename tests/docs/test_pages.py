@@ -1,7 +1,8 @@
 """Links lead somewhere, names exist, and the references are current."""
 
 import re
-import runpy
+import subprocess
+import sys
 from functools import cache
 from pkgutil import resolve_name
 
@@ -77,9 +78,10 @@ def test_the_index_lists_every_page():
     assert not {page for page in PAGES if page.startswith("docs/")} - listed - {"docs/README.md"}
 
 
-def test_the_references_are_current():
-    for name, page in runpy.run_path(ROOT / "docs/write_reference.py")["PAGES"].items():
-        assert text_of(f"docs/{name}") == page(), "Run `make docs`."
+def test_the_references_are_current(tmp_path):
+    subprocess.run([sys.executable, ROOT / "docs/write_reference.py", tmp_path], check=True)
+    for name in "commands.md", "python.md":
+        assert text_of(f"docs/{name}") == (tmp_path / name).read_text(encoding="utf-8"), "Run `make docs`."
 
 
 def test_the_overviews_leave_nothing_out():

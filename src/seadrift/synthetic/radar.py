@@ -17,8 +17,9 @@ def radar_series(sea: SyntheticSea, box: Box, until: np.datetime64, stride: int 
     truth, random = sea.truth.fields["current"], np.random.default_rng([sea.seed, 2])
     assert truth.time is not None
     times = slice(np.searchsorted(truth.time, until, "right"))
-    rows = slice(*np.searchsorted(truth.lat, [box.south, box.north]), stride)
-    columns = slice(*np.searchsorted(truth.lon, [box.west, box.east]), stride)
+    south, north = np.searchsorted(truth.lat, [box.south, box.north])
+    west, east = np.searchsorted(truth.lon, [box.west, box.east])
+    rows, columns = slice(south, north, stride), slice(west, east, stride)
     true = truth.read(times, rows, columns)
     values = true + random.normal(0, _NOISE, true.shape)
     values[random.random(values.shape[:3]) < _LOST_SHARE] = np.nan
