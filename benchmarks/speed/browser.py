@@ -34,6 +34,7 @@ def last_click(server, order, places):
             return page.evaluate("drawn")
 
         for place in places:
+            page.wait_for_timeout(1500)  # the coast for the last view is still on its way
             page.evaluate(_DRAWN)
             pixel = page.evaluate(_PIXEL, place)
             seconds, cost = server.timed(lambda pixel=pixel: click(pixel))
