@@ -34,6 +34,7 @@ def read_points(source: PathLike | pd.DataFrame, **options: Unpack[TableOptions]
     if isinstance(source, pd.DataFrame):
         return _points(in_memory(source, options))
     found = survey([Path(source)], lambda file: _points(open_table(file, options))).found
+    pa.default_memory_pool().release_unused()  # the file's text, which a run has no more use for
     if len(found) > 1:
         raise SeadriftError(
             f"{source} holds several tables of points ({found[0][0].name}, {found[1][0].name}); "
