@@ -52,9 +52,10 @@ def code_flag(stream: Stream, contexts: int, history: int, bit: bool) -> int:
 @routine
 def code_plain(stream: Stream, count: int, value: int) -> int:
     """The lowest `count` bits, lowest first, with no model."""
-    result = _code_few(stream, min(count, _FEW), value)
-    for done in range(_FEW, count, _FEW):
+    result = done = 0
+    while done < count:
         result |= _code_few(stream, min(count - done, _FEW), value >> done) << done
+        done += _FEW
     return result
 
 

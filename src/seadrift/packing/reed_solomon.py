@@ -82,7 +82,7 @@ def _divide_columns(grid: Bytes, generator: Bytes, multiples: Bytes) -> None:
 @routine
 def _tabulate(symbols: Bytes, multiples: Bytes) -> None:
     """`multiples[half, n]` becomes `symbols` times `n << 4 * half`. It uses up `symbols`."""
-    for bit in range(8):
+    for bit in range(4 * len(multiples)):  # not a constant, or it would be unrolled and slow to compile
         table, step = multiples[bit >> 2], 1 << (bit & 3)
         for n in range(step):
             fewer, more = table[n], table[n + step]
