@@ -65,6 +65,12 @@ def test_parity_is_that_of_reedsolo_and_mends_up_to_its_bound(parity, rows, shar
     assert (damaged == grid).all()
 
 
+def test_every_column_of_a_wide_grid_gets_its_own_parity():
+    data = np.random.default_rng(0).integers(0, 256, (9, 1100), np.uint8)
+    codec = reedsolo.RSCodec(26)
+    assert [*map(bytes, with_parity(data, 26).T)] == [codec.encode(bytes(column)) for column in data.T]
+
+
 @given(HOW, st.floats(0, 1), st.floats(0.001, 0.05))
 def test_any_run_of_half_the_parity_is_repaired(packed, how, where, share):
     back = packed.opened(spoilt(packed.data, how, where, share))
