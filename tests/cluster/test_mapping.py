@@ -7,12 +7,14 @@ import sys
 import time
 from dataclasses import replace
 from itertools import count, islice
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import xarray as xr
 
 import seadrift as sd
+from seadrift import cli
 from seadrift.cluster import connect, connection
 from seadrift.errors import SeadriftError
 from seadrift.fields import Field
@@ -44,6 +46,14 @@ def test_the_command_does_not_let_xarray_import_dask(command, tmp_path):
     write_grid(tmp_path / "currents.nc")
     done = command("info", "currents.nc", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert done.returncode == 0 and " xarray\n" in done.stderr and "dask.base" not in done.stderr
+
+
+@pytest.mark.parametrize(("xarray", "hidden"), [("2026.9.0", True), ("2026.12.0", False), ("2027.1.0rc1", False)])
+def test_dask_is_not_hidden_from_an_xarray_that_would_then_import_it(xarray, hidden, monkeypatch):
+    monkeypatch.setattr(cli, "sys", SimpleNamespace(modules={}))
+    monkeypatch.setattr("importlib.metadata.version", {"xarray": xarray}.get)
+    cli._hide_dask(["info", "currents.nc"])
+    assert ("dask" in cli.sys.modules) == hidden
 
 
 def test_results_come_in_order_and_parts_are_taken_a_few_at_a_time(scheduler):

@@ -4,6 +4,7 @@ import atexit
 import gc
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from io import TextIOWrapper
 from typing import Annotated, Any, cast
 
@@ -81,8 +82,13 @@ def _options(
 
 
 def _hide_dask(words: list[str]) -> None:
-    """Where Dask is installed, xarray imports it to open any file, which takes a third of a second."""
-    if not any(mark in word for word in words for mark in _MAY_NEED_DASK):
+    """Where Dask is installed, xarray up to 2026.9 imports it to open any file, which takes a third of a second."""
+    if not find_spec("dask") or any(mark in word for word in words for mark in _MAY_NEED_DASK):
+        return
+    from importlib.metadata import version
+
+    # Later releases leave Dask alone, and would take this entry to mean that it is in use.
+    if tuple(map(int, version("xarray").split(".")[:2])) <= (2026, 9):
         cast("dict[str, Any]", sys.modules).setdefault("dask", None)
 
 
