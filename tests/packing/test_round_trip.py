@@ -28,7 +28,7 @@ def any_tracks(draw):
 
     ids = np.array(draw(st.lists(st.sampled_from(["", "a", "007", "海"]), min_size=rows, max_size=rows)), object)
     time = column(np.int64, st.integers(-(2**52), 2**52)).astype("datetime64[us]")
-    time[column(bool)] = np.datetime64("NaT")
+    time[column(bool)] = np.datetime64("NaT", "us")
     lon, lat = column(float, st.floats(-180, 180)), column(float, st.floats(-90, 90))
     blank = column(bool)
     lon[blank] = lat[blank] = np.nan

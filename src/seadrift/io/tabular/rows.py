@@ -43,7 +43,7 @@ def rows_of(table: Table, default_id: str, every_row: bool) -> Rows:
     outcome = "now blank" if every_row else "left out"
     mistimed = flagged(table, table.used["time"][0])
     note_flagged(table, mistimed & ~np.isnan(lon), "time", outcome)
-    time[mistimed] = np.datetime64("NaT")
+    time[mistimed] = np.datetime64("NaT", "us")
 
     keep = ~np.isnat(time)
     if not keep.all():

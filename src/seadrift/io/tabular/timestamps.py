@@ -67,7 +67,7 @@ def read_time(table: Table) -> tuple[Times, pd.Series] | None:
             )
 
     time = read_dates(column, label, owner, table.options.get("day_first"), time_zone, table.notes)
-    return np.where((time > _EARLIEST) & (time < _LATEST), time, np.datetime64("NaT")), column.rename(day[0])
+    return np.where((time > _EARLIEST) & (time < _LATEST), time, np.datetime64("NaT", "us")), column.rename(day[0])
 
 
 def _zone_column(table: Table) -> str | None:
