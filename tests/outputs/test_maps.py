@@ -8,7 +8,7 @@ from outputs.made_up import made_up
 from PIL import Image
 
 from seadrift.geo import distance, move, wrap_lon
-from seadrift.plot import page
+from seadrift.plot import colours, page
 from seadrift.plot.chart import Chart
 from seadrift.plot.graticule import angle_text
 from seadrift.plot.view import View
@@ -33,8 +33,8 @@ def share_of(colour, path):
 )
 def test_a_map_shows_the_track_the_sea_and_any_land(tmp_path, places, has_land):
     (path,) = made_up(places).save(tmp_path / "map.png")
-    assert share_of(page.BLUE, path) > 0 and share_of(page.SEA, path) > 0.2
-    assert (share_of(page.LAND, path) > 0.005) == has_land
+    assert share_of(colours.BLUE, path) > 0 and share_of(colours.SEA, path) > 0.2
+    assert (share_of(colours.LAND, path) > 0.005) == has_land
 
 
 def test_ids_stay_text_and_a_hindcast_is_stamped(tmp_path):
@@ -47,7 +47,7 @@ def test_the_regions_of_a_buoy_aground_show_over_land(tmp_path):
         made_up([(10, 23)], velocity=0.0, status=np.full((1, 73), status, object)).save(tmp_path / f"{status}.png")[0]
         for status in ("drifting", "aground")
     )
-    assert share_of(page.LAND, afloat) > 0.9 > 0.8 > share_of(page.LAND, aground)
+    assert share_of(colours.LAND, afloat) > 0.9 > 0.8 > share_of(colours.LAND, aground)
 
 
 def test_a_letter_that_the_font_lacks_comes_from_another(tmp_path, monkeypatch):
