@@ -98,6 +98,13 @@ def test_any_name_stays_a_plain_file_name(name):
     assert not set(safe) & set("/\\*?[]'\"<>:")
 
 
+def test_a_name_is_never_that_of_a_device_on_windows():
+    for name in "NUL", "con.csv", "Com1 .tar.gz":
+        assert safe_name(name) == f"_{name}"
+    for name in "convoy.csv", "com10.csv", "a.nul":
+        assert safe_name(name) == name
+
+
 @pytest.mark.parametrize("name", ["", "..", "fleet.seadrift"])
 def test_unfit_names_are_refused(client, name):
     assert client.upload(name, b"x").status_code == 422 and not stored(client)

@@ -24,6 +24,7 @@ from seadrift.registry import SUFFIX
 from seadrift.web.limits import Limits, within
 
 _LONGEST_NAME = 60  # characters, which take up to 4 of a file name's 255 bytes each
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$)", re.IGNORECASE)
 _PROJECTION = re.compile(r"proj|crs|wkt|epsg|spatial_ref", re.IGNORECASE)
 _NAMES_A_FILE = re.compile(
     r"init\s*=(?!(epsg|esri|ignf|nad27|nad83):\w+(\s|$))"  # those lists come with PROJ
@@ -38,7 +39,7 @@ def safe_name(given: str) -> str:
         raise SeadriftError("The upload has no name; add one to the address, like ?name=buoys.csv.")
     if name.lower().endswith(SUFFIX):
         raise SeadriftError(f"{name} is a model, which cannot be uploaded; start the server with --model FILE.")
-    return f"_{name}" if PureWindowsPath(name).is_reserved() else name
+    return f"_{name}" if _WINDOWS_DEVICE.match(name) else name
 
 
 def vet(path: Path, limits: Limits) -> None:
