@@ -14,7 +14,7 @@ from engine.test_gaps import outage
 from numba import config, cuda, typeof
 
 import seadrift as sd
-from seadrift.engine import Beaching, Bridge, Noise, Particles, Status, drift_paths, windows
+from seadrift.engine import Beaching, Bridge, Noise, Particles, Status, devices, drift_paths, windows
 from seadrift.engine.assembly import Rules, assemble
 from seadrift.engine.devices.cuda_kernel import BLANKS, kernel_for
 from seadrift.engine.kernels.block import Clock
@@ -126,6 +126,12 @@ def test_the_kernel_in_the_simulator():
 def test_a_device_that_cannot_do_the_run_is_refused_before_it_starts(options, words):
     with pytest.raises(sd.SeadriftError, match=words):
         sd.simulate(Forcing(field(0.1)), sd.Release(LON, LAT), at="2024-01-01", **options)
+
+
+def test_without_the_extra_the_message_says_how_to_install_it(monkeypatch):
+    monkeypatch.setattr(devices, "find_spec", lambda name: None)
+    with pytest.raises(sd.SeadriftError, match=r"pip install 'seadrift\[cuda13\]'"):
+        devices.check_device("cuda", with_behaviour=False)
 
 
 @pytest.mark.skipif(config.ENABLE_CUDASIM, reason="the simulator compiles nothing")

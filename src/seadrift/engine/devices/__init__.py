@@ -26,7 +26,7 @@ def check_device(device: str, with_behaviour: bool) -> None:
         raise SeadriftError("A behaviour runs only on the CPU; leave out --device or --behaviour.")
     if not find_spec("numba_cuda"):
         raise SeadriftError(
-            "--device cuda needs numba-cuda; install seadrift's `cuda12` or `cuda13` extra, to suit the driver."
+            "--device cuda needs numba-cuda; run `pip install 'seadrift[cuda13]'`, with cuda12 for a driver before 580."
         )
     from numba import cuda
 
