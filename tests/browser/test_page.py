@@ -79,6 +79,7 @@ def test_a_dropped_file_that_is_ambiguous_is_settled_and_one_too_big_is_refused(
         app = ServedPage(page := new_page(expected=REFUSED), server)
         app.drop("odd.csv", "id,time,lon,lat\na,01/02/2024 00:00,-20,40\na,01/02/2024 06:00,-20,40.1\n")
         expect(page.locator("#datasets .error")).to_contain_text("can be read in more than one order")
+        assert "say which with “Order of dates”" in page.inner_text("#datasets .error")
         page.get_by_label("Order of dates").select_option("true")
         app.run("Read again")
         assert "1 track, 2 rows · 1 Feb 2024" in page.inner_text("#datasets")
@@ -89,6 +90,35 @@ def test_a_dropped_file_that_is_ambiguous_is_settled_and_one_too_big_is_refused(
         assert "No currents or wind yet" in app.view.inner_text()
         app.run("Remove odd.csv")
         assert "Demo sea" in page.inner_text("#in-use") and len(server.site.datasets.all()) == 2
+
+
+def test_sentences_name_the_controls_of_the_page(page, server):
+    ServedPage(page, server)
+    sentences = {
+        "name it with --column lon=NAME.": "name it with “Longitude column”.",
+        "give --column 'lon=X (positive west)'.": "give “Longitude column” set to X (positive west).",
+        "as in --variables currents=u,v,m/s.": "as in “Variables” set to u,v,m/s.",
+        "change --at or --hours, or give an earlier --at.": (
+            "change the start time or “Hours”, or give an earlier start time."
+        ),
+        "No --wind is given.": "No wind is given.",
+        "raise --hours or --within.": "raise “Hours” or --within. (Use the command line for --within.)",
+        "a--hours.csv is empty.": "a--hours.csv is empty.",
+    }
+    script = "async (sentences) => sentences.map((await import('./page/controls.js')).reworded)"
+    assert page.evaluate(script, list(sentences)) == list(sentences.values())
+
+
+def test_a_click_follows_a_file_that_has_been_rewritten(page, tmp_path):
+    path = tmp_path / "current.nc"
+    write_field(grid(steady(0.2), (0, 48), (-13, 39), 2), "current", path)
+    with serving(forcing=lambda: sd.read_forcing(path)) as server:
+        app = ServedPage(page, server, "debris")
+        assert app.view.locator("[name=at]").input_value() == "2024-03-11T00:00"
+        write_field(grid(steady(0.2), (96, 120), (-13, 39), 2), "current", path)
+        app.click(-13, 39)
+        expect(app.view.locator(".result h2")).to_be_visible()
+        assert [(job.request["at"], job.request["hours"]) for job in app.jobs] == [("2024-03-15T00:00", 24)]
 
 
 def test_a_click_releases_debris_that_lands_when_the_flow_says(page, server):
@@ -142,7 +172,8 @@ def test_a_job_is_replaced_or_cancelled_and_an_error_is_told_where_it_was_caused
     app.enter(particles=10, at="2030-01-01T00:00")
     app.press("Release")
     expect(app.view.get_by_role("alert")).to_contain_text("2030-01-01")
-    sentence = app.jobs[-1].failure[1]
+    sentence = app.view.get_by_role("alert").inner_text()
+    assert "change the start time or “Hours”" in sentence
     app.click(-12.5, 38.5)
     expect(page.locator("#notice")).to_have_text(sentence)
 

@@ -7,6 +7,7 @@ import sys
 
 import httpx
 import pytest
+from made_up_tracks import steady, track
 from made_up_watch import Watch, eventful
 
 import seadrift as sd
@@ -82,3 +83,10 @@ def test_ctrl_c_stops_the_command_with_a_job_running_and_leaves_nothing(files, t
         finally:
             process.kill()
     assert token not in said and not list(tmp_path.glob("seadrift-serve-*"))
+
+
+def test_the_opening_map_leaves_out_bad_fixes(start):
+    table = track(steady(0.3), start=(-13, 39), noise=0)
+    spiked = table.assign(lat=table["lat"].mask(table.index == 100, 41))
+    drawn = [start(each).get("/api/scene?tracks=tracks").json()["layers"] for each in (spiked, table.drop(100))]
+    assert drawn[0] == drawn[1]

@@ -37,7 +37,7 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a service manager's stop cleans up too
     sd.serve(
         tracks or None,
-        grids.read(),
+        grids.read,
         watch=watch,
         models=models or (),
         host=host,

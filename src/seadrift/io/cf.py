@@ -41,6 +41,19 @@ def open_netcdf(path: Path) -> xr.Dataset:
     return dataset
 
 
+def close_files() -> None:
+    """Let go of every NetCDF file. Each opens again when it is next read.
+
+    HDF5 locks a file while it is open, and a program that then tries to overwrite it fails and leaves it empty.
+    """
+    from xarray.backends.file_manager import FILE_CACHE
+    from xarray.backends.netCDF4_ import NETCDF4_PYTHON_LOCK
+
+    with NETCDF4_PYTHON_LOCK:
+        room, FILE_CACHE.maxsize = FILE_CACHE.maxsize, 0
+        FILE_CACHE.maxsize = room
+
+
 def _labels(path: Path, variables: Mapping[str, Any]) -> dict[str, Any]:
     """The strings that are scalars or axes, read through a handle that HDF5 shares with no other.
 

@@ -22,6 +22,7 @@ WINDOW = 30 * DAY
 """The past that a cycle looks at. A drifter that is silent for longer is no longer followed."""
 
 _GRIDS = ("currents", "wind", "waves")
+_OF_FORCING = (*_GRIDS, "variables", "fetch")
 _OF_FILES = ("files", "settle", "trust_last_line", "columns", "day_first", "time_zone", "sheet")
 _OF_SERVICES = ("service", "area", "ids", "wmo")
 
@@ -81,16 +82,21 @@ def output_of(path: PathLike) -> Path:
     return _output(_top(Path(path)))
 
 
+def forcing_of(path: PathLike) -> tuple[dict[str, tuple[Path, ...]], dict[str, tuple[str, ...]]]:
+    """A watch's `grids` and `variables`, without checking the rest, which may need its secrets."""
+    return _grids(_top(Path(path)).part("forcing", _OF_FORCING))
+
+
 def read_config(path: PathLike) -> Config:
     from seadrift.api.forecast_steps import MOST_HOURS
 
     top = _top(Path(path))
     fixes = top.part("fixes", (*_OF_FILES, *_OF_SERVICES))
-    forcing = top.part("forcing", (*_GRIDS, "variables", "fetch"))
+    forcing = top.part("forcing", _OF_FORCING)
     forecast = top.part("forecast", ("model", "settings", "object", "hours", "every", "files"))
     update = top.part("update", ("online", "every", "learn_from", "held_out"))
     alerts = top.part("alerts", ("kinds", "silent_after"))
-    variables, thing = forcing.part("variables", _GRIDS), forecast.get("object", str)
+    (grids, variables), thing = _grids(forcing), forecast.get("object", str)
     config = Config(
         file=top.file,
         output=_output(top),
@@ -100,8 +106,8 @@ def read_config(path: PathLike) -> Config:
         settle=fixes.seconds("settle", "30s"),
         trust_last_line=fixes.get("trust_last_line", bool, False),
         service=_service(fixes),
-        grids={name: paths for name in _GRIDS if (paths := forcing.paths(name))},
-        variables={name: variables.words(name) for name in _GRIDS if name in variables},
+        grids=grids,
+        variables=variables,
         fetched=_fetched(forcing),
         model=_name_or_file(forecast, forecast.get("model", str, "auto")),
         settings=forecast.get("settings", dict, {}),
@@ -169,6 +175,14 @@ def _service(fixes: Section) -> dict[str, Any]:
     if not (area or fixes.words("ids") or fixes.words("wmo")):
         raise fixes.wrong("", "Say which drifters to fetch; give area, ids or wmo.")
     return {"source": name, "area": area, "ids": fixes.words("ids"), "wmo": fixes.words("wmo")}
+
+
+def _grids(forcing: Section) -> tuple[dict[str, tuple[Path, ...]], dict[str, tuple[str, ...]]]:
+    variables = forcing.part("variables", _GRIDS)
+    return (
+        {name: paths for name in _GRIDS if (paths := forcing.paths(name))},
+        {name: variables.words(name) for name in _GRIDS if name in variables},
+    )
 
 
 def _fetched(forcing: Section) -> tuple[str, ...] | None:

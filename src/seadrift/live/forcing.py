@@ -15,6 +15,7 @@ from seadrift.io.storage.finding import format_of
 from seadrift.io.storage.store import open_store
 from seadrift.live.cycle import Cycle
 from seadrift.live.folders import Arrival, arrivals, remember
+from seadrift.live.store import Store
 from seadrift.times import from_seconds, to_seconds
 from seadrift.tracks import Tracks
 
@@ -59,6 +60,11 @@ def still_running(cycle: Cycle, forcing: Forcing) -> Forcing:
     return forcing
 
 
+def whole_files(store: Store, role: str, since: float) -> set[str]:
+    """Those that have been found sound, and reach that time. Their names are relative to the config."""
+    return {name for (name,) in store.run("SELECT path FROM files WHERE role = ? AND ends >= ?", (role, since))}
+
+
 def _files(cycle: Cycle, role: str) -> list[Path]:
     """Each is opened alone when it arrives, and never again once its times are too old to matter."""
     config = cycle.config
@@ -69,8 +75,7 @@ def _files(cycle: Cycle, role: str) -> list[Path]:
             with cycle.attempt(file.name), suppress(FileNotFoundError):
                 ends = _last_time(file, config.variables.get(role))
             remember(cycle, role, file, not cycle.troubled(file.name), ends)
-    query = "SELECT path FROM files WHERE role = ? AND ends >= ?"
-    recent = {name for (name,) in cycle.store.run(query, (role, cycle.now - config.oldest))}
+    recent = whole_files(cycle.store, role, cycle.now - config.oldest)
     return sorted(file.path for file in files if file.settled and file.name in recent)
 
 

@@ -1,6 +1,5 @@
 """`watch`: the cycles, and what each does in turn."""
 
-import gc
 import shutil
 import time
 from collections.abc import Callable, Iterator
@@ -13,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from seadrift.errors import SeadriftError
 from seadrift.fields import Forcing
+from seadrift.io.cf import close_files
 from seadrift.io.output import PathLike
 from seadrift.live import clock
 from seadrift.live.config import WINDOW, Config, read_config
@@ -81,12 +81,14 @@ def run_cycle(cycle: Cycle, report: Callable[[str], object] | None = None) -> No
     with store.whole():
         _follow(cycle)
         store.set_mark("cycle", cycle.now)
+    close_files()  # which their supplier may want to rewrite
     tell()
     deliver(cycle)
     tell()
     if update_is_due(cycle):  # last, as it is slow, and no alert should wait for it
         with store.whole():
             update_model(cycle)
+        close_files()
         tell()
     shutil.rmtree(cycle.drafts, ignore_errors=True)
 
@@ -134,7 +136,6 @@ def _ticks(store: Store, config: Config, once: bool) -> Iterator[float]:
         yield max(now, last)
         if once:
             return
-        gc.collect()  # closes the forcing files, which their supplier may want to replace
         time.sleep(config.interval - clock.now() % config.interval)
 
 

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias, cast
 import numpy as np
 
 from seadrift.api.info import info
+from seadrift.api.screen import screen
 from seadrift.errors import SeadriftError
 from seadrift.fields import Field, Forcing
 from seadrift.geo import Box
@@ -18,6 +19,7 @@ from seadrift.io.grids.velocities import OPTION_OF_ROLE
 from seadrift.io.storage.finding import is_forcing
 from seadrift.io.tabular.table import TableOptions
 from seadrift.io.tracks import TrackSource, read_tracks
+from seadrift.screening.flags import NOT_ON_TRACK
 from seadrift.times import iso
 from seadrift.tracks import Tracks
 from seadrift.web.forms import Form, Word
@@ -59,7 +61,7 @@ class Dataset:
     facts: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     error: str | None = None
-    """Why an upload cannot be read as it stands."""
+    """Why it cannot be read as it stands."""
     path: Path | None = None
     reading: Reading = field(default_factory=Reading)
 
@@ -75,6 +77,19 @@ class Dataset:
                 if each.time is not None
             },
         }
+
+    @property
+    def files(self) -> list[Path]:
+        return [Path(name).absolute() for each in (self.tracks, self.forcing) if each for name in each.sources]
+
+    @cached_property
+    def believable(self) -> Tracks:
+        """The fixes that the fleet view draws its tracks through."""
+        tracks = cast(Tracks, self.tracks)
+        if not tracks.located.any():
+            return tracks.where(tracks.located)
+        screened = screen(tracks)
+        return screened.tracks.where(~np.isin(screened.verdicts.flag, NOT_ON_TRACK))
 
     @cached_property
     def _extent(self) -> dict[str, Any]:

@@ -27,7 +27,6 @@ async def in_turn(site: Site, work: Callable[[], _Result]) -> _Result:
 
     def alone() -> _Result:
         with site.turns, listening(lambda *_: None):
-            site.refresh()
             return work()
 
     return await run_in_threadpool(alone)

@@ -1,24 +1,18 @@
-"""The fleet view: each drifter's state, the alerts and the models' record, of a watch or of plain tracks."""
+"""The fleet view of plain tracks: each drifter's state, the alerts and the models' record, as a watch has them."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from seadrift.evaluate.tracks.result import Backtest
-from seadrift.live.config import WINDOW
-from seadrift.live.fixes import fixes_between
 from seadrift.live.fleet import FAULTS
 from seadrift.live.scoring import scored_leads
-from seadrift.live.status import Records, watch_status
-from seadrift.live.store import open_store
+from seadrift.live.status import Records
 from seadrift.results.screening import Screening
 from seadrift.screening import flags
 from seadrift.times import DAY, iso, to_seconds
-from seadrift.tracks import Tracks
-from seadrift.web.wording import Wording
 
 _SILENT = 3 * DAY
 _LASTING = ("aground", "ashore", "aboard", "frozen")
@@ -29,23 +23,6 @@ def records(table: pd.DataFrame) -> Records:
     """Fit for JSON, with ISO 8601 times and null for what is blank."""
     table = table.assign(**{name: table[name].dt.tz_localize("UTC") for name in table.select_dtypes("datetime")})
     return json.loads(table.to_json(orient="records", date_format="iso", date_unit="s", double_precision=6))
-
-
-def of_watch(folder: Path, wording: Wording) -> dict[str, Any]:
-    status = watch_status(folder).to_dict()
-    for each in *status["troubles"], *status["updates"]:
-        each |= {key: wording.plain(each[key]) for key in each.keys() & {"subject", "text"}}
-    return status | {"folder": folder.name}
-
-
-def last_cycle(folder: Path) -> float:
-    with open_store(folder, write=False) as store:
-        return store.mark("cycle") or 0.0
-
-
-def fixes_of_watch(folder: Path, cycle: float) -> Tracks:
-    with open_store(folder, write=False) as store:
-        return fixes_between(store, cycle - WINDOW, cycle)
 
 
 def states(screened: Screening) -> Records:

@@ -38,7 +38,6 @@ class _Download(FileResponse):
 async def _start(kind: str, request: Request) -> Response:
     site, wait, order = site_of(request), _wait(request), parsed(ORDERS[kind], await body_of(request))
     job = Job(kind, json.loads(order.model_dump_json()), site.is_synthetic(order.datasets))
-    order.check(site)
     site.jobs.submit(job, partial(order.answer, site))
     return await _reply(job, wait)
 

@@ -116,7 +116,8 @@ class Jobs:
         try:
             with self._turns, listening(partial(self._hear, job)):
                 self._hear(job, "Starting", 0.0)
-                self._end(job, "done", answer=work())
+                answer = work()
+            self._end(job, "done", answer=answer)
         except _Cancelled:
             pass
         except Exception as error:  # readers and other people's models may raise anything

@@ -21,14 +21,13 @@ from seadrift.wording import printable
 
 _MOST_FIXES, _MOST_LABELS = 200_000, 200
 _MOST_TIMES, _MOST_CELLS_READ = 49, 30_000_000
-_FRAMED, _FASTEST = 7 * DAY, 1.5  # the first view holds the last week, less fixes that are too far off in m/s
+_FRAMED, _FASTEST = 7 * DAY, 1.5  # the first view holds the last week, less any passage aboard, in m/s
 _ROUND = np.exp(2j * np.pi * np.linspace(0, 1, 49))
 
 
-def overview(names: list[str], tracks: Tracks | None, forcing: Forcing, forecasts: Records) -> Scene:
+def overview(names: list[str], fixes: Tracks | None, forcing: Forcing, forecasts: Records) -> Scene:
     """Its slider runs over the forcing's times, and opens at the last fix."""
     title, subtitle = "".join(names[:1]), ", ".join(names[1:])
-    fixes = tracks and tracks.where(tracks.located)
     drifters = [*_drifters(fixes), *_forecasts(forecasts)] if fixes and len(fixes.time) else []
     if not (fields := list(forcing.fields.values())):
         return Scene(title, subtitle, drifters)

@@ -10,7 +10,6 @@ from starlette.routing import Route
 from seadrift._version import __version__
 from seadrift.geo import Box
 from seadrift.plot.interactive.land import coast_json
-from seadrift.web import fleet
 from seadrift.web.dataset import Reading
 from seadrift.web.exchange import JSON, body_of, in_turn, number_in, site_of
 from seadrift.web.forms import parsed
@@ -25,6 +24,7 @@ async def _about(request: Request) -> Response:
 
 async def _datasets(request: Request) -> Response:
     site = site_of(request)
+    await in_turn(site, site.refresh)
     return JSONResponse(await in_turn(site, lambda: [each.to_dict() for each in site.datasets.all()]))
 
 
@@ -42,6 +42,7 @@ async def _dataset(request: Request) -> Response:
     if request.method == "PUT":
         reading = parsed(Reading, await body_of(request))
         return _understood(await in_turn(site, lambda: site.datasets.reread(id, reading).to_dict()), HTTPStatus.OK)
+    await in_turn(site, lambda: site.refresh([id]))
     return JSONResponse(await in_turn(site, lambda: site.datasets.get(id).to_dict()))
 
 
@@ -64,9 +65,9 @@ async def _coast(request: Request) -> Response:
 
 async def _watch(request: Request) -> Response:
     site = site_of(request)
-    if not (folder := site.watch):
+    if not site.watch:
         raise Refusal(HTTPStatus.NOT_FOUND, "The server shows no watch; start it with --watch, or run the job fleet.")
-    return JSONResponse(await in_turn(site, lambda: fleet.of_watch(folder, site.wording)))
+    return JSONResponse(await in_turn(site, site.watch.status))
 
 
 ROUTES = [

@@ -40,7 +40,7 @@ class Server:
 
 def serve(
     tracks: "TrackSource | None" = None,
-    forcing: Forcing | None = None,
+    forcing: Forcing | Callable[[], Forcing] | None = None,
     *,
     watch: PathLike | None = None,
     models: Iterable[ModelSource] = (),
@@ -54,6 +54,7 @@ def serve(
     """Serve the web map and its JSON API until interrupted.
 
     It opens on the `tracks` and `forcing`, on a `watch` (its config or its folder), or else on a synthetic sea.
+    Files that change are read afresh. For that, `forcing` must be a function that reads it; otherwise it is refused.
     `models` are trained ones to offer. Any `host` but loopback needs a `token`, and one is made if none is given.
     A `port` of 0 is any that is free. `report` gets the lines to show. The `options` are those of `read_tracks`.
     """
@@ -80,7 +81,7 @@ def serve(
 @contextmanager
 def serving(
     tracks: "TrackSource | None" = None,
-    forcing: Forcing | None = None,
+    forcing: Forcing | Callable[[], Forcing] | None = None,
     *,
     watch: PathLike | None = None,
     models: Iterable[ModelSource] = (),
@@ -98,7 +99,8 @@ def serving(
     ):
         site, port = Site(Path(folder), models, limits), listener.getsockname()[1]
         with closing(site.jobs):
-            site.open(tracks, forcing, watch, options)
+            with site.turns:
+                site.open(tracks, forcing, watch, options)
             # There is no access log, as an address may hold the token.
             quiet = {"log_config": None, "log_level": "critical", "access_log": False, "server_header": False}
             config = uvicorn.Config(

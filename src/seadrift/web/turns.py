@@ -4,11 +4,16 @@ import threading
 import time
 from collections import deque
 
+from seadrift.io.cf import close_files
+
 _LONGEST = 0.25  # seconds
 
 
 class Turns:
-    """A lock that is handed on in order. Long work offers it to the others whenever it reports progress."""
+    """A lock that is handed on in order. Long work offers it to the others whenever it reports progress.
+
+    The last in line closes the files, so that an idle server keeps nobody from rewriting one.
+    """
 
     def __init__(self) -> None:
         self._line: deque[object] = deque()
@@ -22,9 +27,13 @@ class Turns:
         self._began = time.monotonic()
 
     def __exit__(self, *_: object) -> None:
-        with self._moved:
-            self._line.popleft()
-            self._moved.notify_all()
+        try:
+            if len(self._line) == 1:
+                close_files()
+        finally:
+            with self._moved:
+                self._line.popleft()
+                self._moved.notify_all()
 
     def offer(self) -> None:
         """By the holder, at a point where nothing is half read or half drawn."""

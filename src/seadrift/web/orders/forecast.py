@@ -28,13 +28,10 @@ class ForecastOrder(Order):
     def datasets(self) -> list[str]:
         return [self.tracks, *self.forcing]
 
-    def check(self, site: Site) -> None:
-        leads, fleet = self.hours * HOUR / parse_duration(self.every), site.datasets.tracks(self.tracks)
-        within(leads, site.limits.times, "output times", "give a longer `every`")
-        within(leads * len(fleet), site.limits.forecast_rows, "rows", "give a longer `every` or fewer tracks")
-
     def make(self, site: Site, forcing: Forcing) -> Made:
-        fleet = site.datasets.tracks(self.tracks)
+        leads, fleet = self.hours * HOUR / parse_duration(self.every), site.datasets.tracks(self.tracks)
+        within(leads, site.limits.times, "output times", "give fewer hours or a longer `every`")
+        within(leads * len(fleet), site.limits.forecast_rows, "rows", "give fewer tracks or a longer `every`")
         result = forecast(
             fleet,
             forcing,

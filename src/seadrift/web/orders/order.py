@@ -3,7 +3,7 @@
 import shutil
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +13,7 @@ from pydantic import Field
 from seadrift.fields import Forcing
 from seadrift.plot.interactive.scene import Scene
 from seadrift.web.forms import Form, Word
+from seadrift.web.given import unchanged
 from seadrift.web.jobs import Answer
 from seadrift.web.site import Site
 
@@ -40,14 +41,17 @@ class Order(Form):
     def datasets(self) -> list[str]:
         return self.forcing
 
-    def check(self, site: Site) -> None:
-        """Refuse what can be refused without waiting for a turn."""
-
     @abstractmethod
     def make(self, site: Site, forcing: Forcing) -> Made: ...
 
     def answer(self, site: Site) -> Answer:
-        site.refresh()
+        site.refresh(set(self.datasets) - set(self.forcing))
+        # Tracks are held whole, but forcing is read as it is needed: by the job, and then by its downloads.
+        guarded = unchanged(site.refresh(self.forcing), "run it again")
+        answer = guarded(self._answer)(site)
+        return replace(answer, files={name: guarded(write) for name, write in answer.files.items()})
+
+    def _answer(self, site: Site) -> Answer:
         forcing = site.datasets.forcing(self.forcing)
         made = self.make(site, forcing)
         scene: Scene = site.stamped(made.result.scene(), site.is_synthetic(self.datasets))

@@ -33,10 +33,8 @@ class SimulateOrder(Order):
     extend: Word | None = None
     seed: Count = 0
 
-    def check(self, site: Site) -> None:
-        within(self.particles, site.limits.particles, "particles", "release fewer")
-
     def make(self, site: Site, forcing: Forcing) -> Made:
+        within(self.particles, site.limits.particles, "particles", "release fewer")
         run = simulate(
             forcing,
             Release(self.lon, self.lat, self.particles, over=self.over, radius_km=self.radius_km),
@@ -46,8 +44,8 @@ class SimulateOrder(Order):
         )
         settings, limits = run.provenance["settings"], site.limits
         times, steps = (abs(settings["hours"]) * HOUR / settings[f"{key}_seconds"] for key in ("every", "step"))
-        within(times, limits.times, "output times", "give a longer `every`")
-        within(times * self.particles, limits.particle_rows, "rows", "give a longer `every` or fewer particles")
+        within(times, limits.times, "output times", "give fewer hours or a longer `every`")
+        within(times * self.particles, limits.particle_rows, "rows", "give fewer particles or a longer `every`")
         within(steps * self.particles, limits.particle_steps, "particle-steps", "give fewer hours or particles")
         rows = run.paths.lon.size  # held, so that the map and each download replay the run and do not repeat it
         summary = {"terms": run.terms, "fates": run.fates(), "landings": records(run.landings().to_pandas())}

@@ -1,5 +1,7 @@
 // Requests to the server. Each failure is an Error whose message is a sentence to show.
 
+import { forThePage } from "./controls.js";
+
 const GONE = "The server is not answering; see whether seadrift serve is still running.";
 const RETRY_MS = 3000;
 
@@ -28,16 +30,18 @@ function refusal(status, answer) {
   return Object.assign(new Error(answer?.error ?? `The server answered with the status ${status}.`), { answer });
 }
 
+const answerOf = (reply) => reply.json().then(forThePage);
+
 async function send(method, address, body) {
   const json = body && { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const reply = await fetch(address, { method, ...json }).catch(() => Promise.reject(lost()));
-  if (!reply.ok) throw refusal(reply.status, await reply.json().catch(() => null));
+  if (!reply.ok) throw refusal(reply.status, await answerOf(reply).catch(() => null));
   return reply;
 }
 
-export const get = async (address) => (await send("GET", address)).json();
-export const post = async (address, body) => (await send("POST", address, body)).json();
-export const put = async (address, body) => (await send("PUT", address, body)).json();
+export const get = (address) => send("GET", address).then(answerOf);
+export const post = (address, body) => send("POST", address, body).then(answerOf);
+export const put = (address, body) => send("PUT", address, body).then(answerOf);
 export const remove = (address) => send("DELETE", address);
 export const blob = async (address) => (await send("GET", address)).blob();
 
@@ -51,8 +55,8 @@ export function upload(file, onProgress, signal) {
     request.onabort = () => resolve(null);
     request.onerror = () => reject(lost());
     request.onload = () => {
-      const { status, response } = request;
-      return response?.id ? resolve(response) : reject(refusal(status, response));
+      const answer = forThePage(request.response);
+      return answer?.id ? resolve(answer) : reject(refusal(request.status, answer));
     };
     request.open("POST", `api/datasets?${new URLSearchParams({ name: file.name })}`);
     request.setRequestHeader("Content-Type", "application/octet-stream");

@@ -17,10 +17,18 @@ class Data extends EventTarget {
     this.#changed();
   }
 
-  /** After a watch's cycle. What is in use stays so, and results stand. */
-  async refresh() {
-    this.datasets = await get("api/datasets");
-    this.#changed("refresh");
+  /** Takes up what has changed on the server's disk, or after a watch's `cycle`. Results stand, if their data do. */
+  async refresh({ cycle = false } = {}) {
+    if (!this.datasets.some(({ origin }) => origin === "given" || origin === "watch")) return;
+    const latest = await get("api/datasets").catch(() => []),
+      before = { all: JSON.stringify(this.datasets), inUse: this.inUse.length };
+    for (const [at, known] of this.datasets.entries()) {
+      const dataset = latest.find(({ id, origin }) => id === known.id && origin !== "upload") ?? known;
+      if (JSON.stringify(dataset) !== JSON.stringify(known)) this.datasets[at] = dataset;
+      if (known.error && !this.forcing.length) this.#adopt(dataset);
+    }
+    if (before.inUse !== this.inUse.length) this.#changed();
+    else if (cycle || before.all !== JSON.stringify(this.datasets)) this.#changed("refresh");
   }
 
   /** One that is new, or has been read again. */

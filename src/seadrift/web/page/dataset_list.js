@@ -19,6 +19,7 @@ export function listDatasets() {
   const own = data.datasets.filter(({ synthetic }) => !synthetic),
     demo = data.datasets.filter(({ synthetic }) => synthetic && (data.synthetic || !data.inUse.length));
   fill($("#datasets"), [...own, ...demo].map(entry));
+  if (data.datasets.some(({ error }) => error)) $("#data").open = true;
   if (focused) document.getElementById(focused)?.focus();
 }
 

@@ -35,6 +35,7 @@ function changed() {
 function refreshed() {
   listDatasets();
   inUse = JSON.stringify(data.inUse);
+  for (const view of Object.values(views)) if (!view.lack) view.edited();
   stage.owner.draw("never");
 }
 
@@ -42,6 +43,7 @@ data.addEventListener("change", changed);
 data.addEventListener("refresh", refreshed);
 connection.addEventListener("gone", () => fill($("#gone"), connection.sentence));
 connection.addEventListener("back", () => (fill($("#gone")), data.load().catch(complain)));
+addEventListener("focus", () => data.refresh());
 $("#welcome button").onclick = () => ($("#welcome").hidden = localStorage.welcomed = true);
 $("#skip").onclick = () => stage.focus();
 acceptFiles();

@@ -1,9 +1,8 @@
 // The options that settle a file which can be read in more than one way.
 
+import { COLUMNS } from "./controls.js";
 import { make } from "./dom.js";
 import { valuesOf } from "./forms.js";
-
-const COLUMNS = { id: "Id column", time: "Time column", lon: "Longitude column", lat: "Latitude column" };
 
 const text = (label, name, value, placeholder = "Automatic") =>
   make("label", label, make("input", { name, value: value ?? "", placeholder, autocomplete: "off" }));

@@ -73,6 +73,6 @@ export class FleetView extends View {
     if (!before) return;
     if (this.job) this.reset(); // a screening of the older fixes would hide the newer
     announce(`The watch has run. It has ${counted(status.alerts.length, "open alert")}.`);
-    await data.refresh().catch(() => {});
+    await data.refresh({ cycle: true });
   }
 }

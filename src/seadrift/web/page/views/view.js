@@ -100,6 +100,8 @@ export class View {
     this.#progress.node.scrollIntoView({ block: "nearest" });
     let job;
     try {
+      await data.refresh(); // which may suggest another start, if the files have moved on
+      if (signal.aborted) return;
       const [kind, order] = this.order(valuesOf(this.form));
       job = await runJob(kind, { forcing: data.forcing.map(({ id }) => id), ...order }, told, signal);
     } catch ({ message }) {
