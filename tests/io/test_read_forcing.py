@@ -1,5 +1,9 @@
 """Forcing from regular grids, against values known beforehand."""
 
+import subprocess
+import sys
+
+import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
@@ -214,3 +218,25 @@ def test_a_download_cut_short_is_refused(tmp_path, form):
     path.write_bytes(path.read_bytes()[:-20_000])
     with pytest.raises(SeadriftError, match="cut short"):
         read_forcing(path).current.read(*ALL)
+
+
+@pytest.mark.parametrize("name", ["expver", "lon_"])
+def test_a_file_with_strings_along_its_times_can_be_read_again_and_again(tmp_path, name):
+    """ERA5 has such a variable. It runs in a process of its own, as the fault is a crash."""
+    values = ("time", "lat", "lon"), np.ones((2, 3, 3)), {"units": "m/s"}
+    axes = {"time": np.array(["2025-01-01", "2025-01-02"], "M8[ns]"), "lat": [1.0, 2, 3], "lon": [1.0, 2, 3]}
+    xr.Dataset({"u10": values, "v10": values}, axes).to_netcdf(tmp_path / "wind.nc")
+    with netCDF4.Dataset(tmp_path / "wind.nc", "a") as file:
+        file.createDimension("lon_", 1)
+        file.createVariable(name, str, "time")[:] = np.array(["0001", "0005"], object)
+    code = """
+import gc, seadrift as sd
+def read():
+    sea = sd.read_forcing(wind="wind.nc")
+    assert (sea.wind.read(slice(1), slice(None), slice(None)) == 1).all()
+    return sea
+held = read()
+for _ in range(3):
+    read(), gc.collect()
+"""
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)

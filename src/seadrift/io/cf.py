@@ -55,18 +55,20 @@ def close_files() -> None:
 
 
 def _labels(path: Path, variables: Mapping[str, Any]) -> dict[str, Any]:
-    """The strings that are scalars or axes, read through a handle that HDF5 shares with no other.
+    """The variables of strings, read through a handle that HDF5 shares with no other.
 
     Reading them through netCDF4 while the file is also open elsewhere in the process, as in a notebook, makes HDF5
     crash when the file is next opened (https://github.com/Unidata/netcdf-c/issues/2510).
     """
-    found = {name: each for name, each in variables.items() if each.dtype is str and each.dimensions in ((), (name,))}
+    found = {name: each for name, each in variables.items() if each.dtype is str}
     if not found:
         return {}
     import h5py
 
     with path.open("rb") as stream, h5py.File(stream) as file:
-        words = {name: np.array(file[name].asstr("utf-8", "replace")[()], str) for name in found}
+        # NetCDF stores a variable under another name if it has the name of a dimension that it does not lie along.
+        stored = {name: file.get(f"_nc4_non_coord_{name}", file.get(name)) for name in found}
+        words = {name: np.array(each.asstr("utf-8", "replace")[()], str) for name, each in stored.items()}
     return {name: (each.dimensions, words[name], each.__dict__) for name, each in found.items()}
 
 
