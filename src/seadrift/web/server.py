@@ -63,13 +63,13 @@ def serve(
             f"Cannot take uploads of {upload_mb:g} MB; give from 0 to {Limits.unpacked_bytes // 10**6}."
         )
     limits = Limits(upload_bytes=int(upload_mb * 1e6))
+    report("Warming up. The first time, compiling takes up to a minute.")
     with (
         suppress(KeyboardInterrupt),
         serving(
             tracks, forcing, watch=watch, models=models, host=host, port=port, token=token, limits=limits, **options
         ) as server,
     ):
-        report("Warming up. The first time, compiling takes a minute or two.")
         warm(server.site)
         shown = ", ".join(each.name for each in server.site.datasets.all())
         suffix = "" if not server.token else f"?token={'TOKEN' if token else server.token}"

@@ -1,9 +1,12 @@
 """The jobs `screen` and `fleet`."""
 
 from dataclasses import replace
+from typing import Annotated
 
 import pandas as pd
+from pydantic import Field
 
+from seadrift.api.forecast_steps import MOST_HOURS
 from seadrift.api.screen import screen
 from seadrift.api.track_record import track_record
 from seadrift.errors import SeadriftError
@@ -51,7 +54,7 @@ class FleetOrder(_OfTracks):
 
     models: list[Word] = [DEFAULT_MODEL]  # noqa: RUF012
     object: Word | None = None
-    hours: float = 72
+    hours: Annotated[float, Field(gt=0, le=MOST_HOURS)] = 72
 
     def make(self, site: Site, forcing: Forcing) -> Made:
         models = {name: site.choices.model(name, "tracks") for name in self.models}
