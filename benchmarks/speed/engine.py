@@ -72,21 +72,22 @@ NAMES_TO_PICK = {name for race in RACES for name in (*race.names, *race.peers)}
 def run(report):
     columns = "Wall s", "CPU s", "Peak MB", "Wall ÷ seadrift's", "CPU ÷ seadrift's", "Answer"
     report.table("The engine beside other trackers", METHOD, "Job", "Tool", *columns)
-    compiled = set()
-    for race in RACES:
-        peers = [peer for peer in race.peers if report.wants("peers", peer, *race.names)]
-        if (
-            not peers
-            or (race.optional and not report.only)
-            or (report.small and race.sea == "ocean" and race is not RACES[0])
-        ):
-            continue
-        race = replace(race, particles=_SMALL) if report.small else race
-        with report.attempt(str(race)):
-            _race(report, race, peers, compiled)
+    with scratch() as caches:
+        for race in RACES:
+            peers = [peer for peer in race.peers if report.wants("peers", peer, *race.names)]
+            if (
+                not peers
+                or (race.optional and not report.only)
+                or (report.small and race.sea == "ocean" and race is not RACES[0])
+            ):
+                continue
+            race = replace(race, particles=_SMALL) if report.small else race
+            with report.attempt(str(race)):
+                # OceanTracker fails on compiled code that another kind of job left.
+                _race(report, race, peers, caches / race.sea)
 
 
-def _race(report, race, peers, compiled):
+def _race(report, race, peers, cache):
     job, brief = race.job(), replace(replace(race, particles=_SMALL).job(), hours=1)
     with scratch() as folder:
         whole_process(_simulate(brief), folder)
@@ -100,10 +101,9 @@ def _race(report, race, peers, compiled):
     report.row(str(race), "seadrift", wall, cpu, megabytes, "", "", answer)
     for peer in peers:
         with report.attempt(f"{race}, in {NAMES[peer]}"):
-            if peer == "oceantracker" and race.sea not in compiled:
-                _in_peer(peer, brief)
-                compiled.add(race.sea)
-            theirs, their_ends = _in_peer(peer, job)
+            if peer == "oceantracker" and not cache.exists():
+                _in_peer(peer, brief, cache)
+            theirs, their_ends = _in_peer(peer, job, cache)
             answer = (_same_fates if job.wind else _same_ends)(np.load(job.seeds), ends, their_ends)
             floor = MILLION_FLOOR if race.particles == MILLION else PEER_FLOOR
             report.row("", NAMES[peer], *cells(theirs), *report.ratio(race, NAMES[peer], theirs, ours, floor), answer)
@@ -117,11 +117,13 @@ def _simulate(job):
     return [*SEADRIFT, "simulate", *files, *shore, *words.split()]
 
 
-def _in_peer(peer, job):
+def _in_peer(peer, job, cache):
+    variables = {}
     if peer == "oceantracker":
+        variables["NUMBA_CACHE_DIR"] = str(cache)
         job = replace(job, currents=str(Path(job.currents).with_name("nodes.nc")))
     with scratch() as folder:
-        return whole_process(job.command(peer, python_of(peer)), folder), load_afloat(folder)
+        return whole_process(job.command(peer, python_of(peer)), folder, **variables), load_afloat(folder)
 
 
 def _afloat(path):

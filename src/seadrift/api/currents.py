@@ -3,6 +3,7 @@
 from typing import cast
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from seadrift.currents.issuing import past_of, series_in
 from seadrift.currents.model import CurrentModel
@@ -50,7 +51,8 @@ def forecast_currents(
     steps = past.steps_in(hours * HOUR + (0 if when is None else to_seconds(when) - past.end))
     shown = min(len(past), int(past_hours * HOUR // past.step) + 1)
     check_size((shown + steps) * (members + 1), past.shape)
-    outlook = forecaster.forecast(past, steps, sea.wind)
+    with threadpool_limits(1, "blas"):  # its products are small, and other threads would only spin between them
+        outlook = forecaster.forecast(past, steps, sea.wind)
     if members and not outlook.draw:
         raise SeadriftError(f"The model {chosen.name} has no ensemble; leave out --members, or use the default model.")
 
