@@ -13,6 +13,8 @@ NONE, BEACH, SLIDE, REFLECT = range(len(COASTS))
 
 _CLEARANCE = 1e-7  # degrees, about 1 cm: a particle is left this far on the wet side
 _MOST_TURNS = 4
+_REACHES = (TILE, 16, 6, 2)  # cells; the sizes of clearing that are tried
+_ALL_BITS = ~np.uint64(0)
 _LARGE_BOX = 1e7  # cells; beyond this, tracing a step is quicker than looking at the tiles of its box
 
 Rasters = tuple[Raster, Raster, Raster]
@@ -99,14 +101,30 @@ def _inland(raster: Raster, lon: float, lat: float) -> tuple[float, float]:
 
 
 @scalar
+def _water_about(raster: Raster, i: int, j: int) -> tuple[int, int, int, int]:
+    """How many cells west, east, south and north of this one make a box of water, within its tile."""
+    tile, column, row = raster.tiles[j // TILE, i // TILE], i % TILE, j % TILE
+    for reach in _REACHES:
+        west, east = min(reach, column), min(reach, TILE - 1 - column, raster.columns - 1 - i)
+        south, north = min(reach, row), min(reach, TILE - 1 - row)
+        if tile == SEA:
+            return west, east, south, north
+        if reach < TILE:
+            land = np.uint64(0)
+            for each in range(row - south, row + north + 1):
+                land |= raster.bits[tile, np.uint64(each)]
+            if not (land >> np.uint64(column - west)) & (_ALL_BITS >> np.uint64(TILE - 1 - west - east)):
+                return west, east, south, north
+    return 0, 0, 0, 0
+
+
+@scalar
 def _narrow_clearing(raster: Raster, block: Record, lane: int, lon: float, lat: float) -> None:
-    """Cut the lane's clearing down to the cell that it is in, to the tile if that is open sea, or to the side of the
-    raster that it is on."""
+    """Cut the lane's clearing down to the water about it, or to the side of the raster that it is on."""
     x, y = _position(raster, lon, lat)
     i, j, held = _held(raster, floor(x), floor(y))
-    size = TILE if held and raster.tiles[j // TILE, i // TILE] == SEA else 1
-    west, south = np.floor(x) - (i & size - 1), np.floor(y) - (j & size - 1)
-    east, north = west + size, south + size
+    left, right, down, up = _water_about(raster, i, j) if held else (0, 0, 0, 0)
+    west, east, south, north = np.floor(x) - left, np.floor(x) + right + 1, np.floor(y) - down, np.floor(y) + up + 1
     if not held:
         far = 90.0 * max(raster.columns_a_degree, raster.rows_a_degree)
         west, east, south, north = x - far, x + far, y - far, y + far
