@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+from functools import partial
 
 import httpx
 import pytest
@@ -70,7 +71,10 @@ def test_ctrl_c_stops_the_command_with_a_job_running_and_leaves_nothing(files, t
     words = ["serve", files / "buoys.csv", "--currents", files / "current.nc", "--port", "0"]
     env = os.environ | {"TMPDIR": str(tmp_path), "SEADRIFT_TOKEN": (token := "a-token-for-the-tests")}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen([sys.executable, "-m", "seadrift", *words], env=env, **pipes) as process:
+    listening = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job would inherit deafness
+    with subprocess.Popen(
+        [sys.executable, "-m", "seadrift", *words], env=env, preexec_fn=listening, **pipes
+    ) as process:
         try:
             said = "".join(process.stdout.readline() for _ in range(4))
             url = re.search(r"http://127.0.0.1:\d+", said)[0]

@@ -12,7 +12,7 @@ import numpy as np
 
 from seadrift.arrays import Floats, Times
 from seadrift.errors import SeadriftError
-from seadrift.io.files import check_whole, damaged
+from seadrift.io.files import MAX_ROWS, check_whole, damaged
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -31,11 +31,13 @@ def open_netcdf(path: Path) -> xr.Dataset:
 
     try:
         store = xr.backends.NetCDF4DataStore.open(source := str(path.absolute()))
-        labels = _labels(path, store.ds.variables)
+        names, labels = list(store.ds.variables), _labels(path, store.ds.variables)
         dataset = xr.open_dataset(store, decode_cf=False, cache=False, drop_variables=list(labels))
     except (OSError, RuntimeError, ValueError, KeyError):
         raise damaged(path) from None
-    dataset.update(labels)
+    if labels:
+        dataset = dataset.assign(labels)[names]  # in the file's order
+        dataset.set_close(store.close)
     dataset.encoding["source"] = source
     check_whole(path, dataset.nbytes)
     return dataset
@@ -60,7 +62,7 @@ def _labels(path: Path, variables: Mapping[str, Any]) -> dict[str, Any]:
     Reading them through netCDF4 while the file is also open elsewhere in the process, as in a notebook, makes HDF5
     crash when the file is next opened (https://github.com/Unidata/netcdf-c/issues/2510).
     """
-    found = {name: each for name, each in variables.items() if each.dtype is str}
+    found = {name: each for name, each in variables.items() if each.dtype is str and each.size <= MAX_ROWS}
     if not found:
         return {}
     import h5py
