@@ -12,7 +12,7 @@ TILE = 64
 SEA, LAND = 0, 1
 """The numbers of the two plain tiles."""
 
-_ALL_BITS = ~np.uint64(0)
+ALL_BITS = ~np.uint64(0)
 _EDGES_AT_ONCE = 1 << 19
 
 Words = NDArray[np.uint64]
@@ -42,9 +42,9 @@ def bands(runs: Ints, rows: int, columns: int, also: Ints | None = None) -> Iter
     starts = np.searchsorted(runs, firsts)
     for band, first in enumerate(firsts[:-1]):
         word, bit = np.divmod(runs[starts[band] : starts[band + 1]].astype(np.int64) - first, TILE)
-        states = np.where((np.arange(len(word) + 1) + starts[band]) % 2, _ALL_BITS, np.uint64(0))
+        states = np.where((np.arange(len(word) + 1) + starts[band]) % 2, ALL_BITS, np.uint64(0))
         words = np.repeat(states, np.diff(word + 1, prepend=0, append=columns))
-        np.bitwise_xor.at(words, word, _ALL_BITS << bit.astype(np.uint64))
+        np.bitwise_xor.at(words, word, ALL_BITS << bit.astype(np.uint64))
         if also is not None:
             word, bit = np.divmod(also[slice(*np.searchsorted(also, firsts[band : band + 2]))] - first, TILE)
             np.bitwise_or.at(words, word, np.uint64(1) << bit.astype(np.uint64))
@@ -53,11 +53,11 @@ def bands(runs: Ints, rows: int, columns: int, also: Ints | None = None) -> Iter
 
 def tiled(bands: Iterable[Words]) -> tuple[NDArray[np.int32], Words]:
     """The read-only index and bits of the tiles. Those that are all sea, or all land, share one."""
-    index, bits = [], [np.zeros((1, TILE), np.uint64), np.full((1, TILE), _ALL_BITS)]
+    index, bits = [], [np.zeros((1, TILE), np.uint64), np.full((1, TILE), ALL_BITS)]
     count = len(bits)
     for words in bands:
         numbers = np.where(words.any(axis=0), LAND, SEA)
-        mixed = np.flatnonzero((numbers == LAND) & (np.bitwise_and.reduce(words) != _ALL_BITS))
+        mixed = np.flatnonzero((numbers == LAND) & (np.bitwise_and.reduce(words) != ALL_BITS))
         numbers[mixed] = count + np.arange(len(mixed))
         index.append(numbers)
         bits.append(words[:, mixed].T)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from seadrift.coast.fill import ALL_BITS
 from seadrift.coast.raster import SEA, TILE, Raster
 from seadrift.engine.kernels.compiled import Record, routine, scalar
 from seadrift.engine.kernels.earth import floor, wrapped
@@ -14,7 +15,6 @@ NONE, BEACH, SLIDE, REFLECT = range(len(COASTS))
 _CLEARANCE = 1e-7  # degrees, about 1 cm: a particle is left this far on the wet side
 _MOST_TURNS = 4
 _REACHES = (TILE, 16, 6, 2)  # cells; the sizes of clearing that are tried
-_ALL_BITS = ~np.uint64(0)
 _LARGE_BOX = 1e7  # cells; beyond this, tracing a step is quicker than looking at the tiles of its box
 
 Rasters = tuple[Raster, Raster, Raster]
@@ -113,7 +113,7 @@ def _water_about(raster: Raster, i: int, j: int) -> tuple[int, int, int, int]:
             land = np.uint64(0)
             for each in range(row - south, row + north + 1):
                 land |= raster.bits[tile, np.uint64(each)]
-            if not (land >> np.uint64(column - west)) & (_ALL_BITS >> np.uint64(TILE - 1 - west - east)):
+            if not (land >> np.uint64(column - west)) & (ALL_BITS >> np.uint64(TILE - 1 - west - east)):
                 return west, east, south, north
     return 0, 0, 0, 0
 
